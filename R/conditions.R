@@ -1,0 +1,49 @@
+# Errors, warnings and messages. Each takes cli templates, which must be literal text: users' text
+# goes in through `{}` and is never read as a template. Names give rlang bullets ("i" for a hint).
+
+refuse <- function(message, ..., parent = NULL, env = parent.frame()) {
+  rlang::abort(
+    fill_in(c(message, ...), env),
+    class = "bayesift_error",
+    parent = parent,
+    call = users_call()
+  )
+}
+
+caution <- function(message, ..., env = parent.frame()) {
+  rlang::warn(fill_in(c(message, ...), env), class = "bayesift_warning")
+}
+
+note <- function(message, ..., env = parent.frame()) {
+  rlang::inform(fill_in(c(message, ...), env), class = "bayesift_message")
+}
+
+fill_in <- function(templates, env = parent.frame()) {
+  templates[] <- gsub("\\s+", " ", templates)
+  vapply(templates, cli::format_inline, "", .envir = env, USE.NAMES = !is.null(names(templates)))
+}
+
+# The frame of the outermost package function among the current one's callers.
+users_call <- function() {
+  parents <- sys.parents()
+  frame <- sys.nframe()
+  found <- NULL
+  while (frame > 0) {
+    if (identical(environment(sys.function(frame)), topenv())) {
+      found <- sys.frame(frame)
+    }
+    frame <- if (parents[frame] < frame) parents[frame] else 0
+  }
+  found
+}
+
+# "row 3", or 'row 3 (named "41")' when the data's row names are not the positions.
+row_label <- function(data, position) {
+  name <- as.character(attr(data, "row.names")[position])
+  position <- sprintf("%d", position)
+  paste0("row ", position, if (name != position) sprintf(' (named "%s")', name))
+}
+
+with_commas <- function(x) {
+  format(x, big.mark = ",", decimal.mark = ".", scientific = FALSE, trim = TRUE)
+}

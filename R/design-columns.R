@@ -1,0 +1,147 @@
+# Raw columns: what readers and users hand over, made plain, and new data made to match.
+
+# A plain data frame that shares its columns with `data`.
+as_table <- function(data, arg = "data") {
+  if (is.matrix(data) || is.table(data)) {
+    data <- as.data.frame(data)
+  }
+  if (!is.list(data) || length(data) > 0 && is.null(names(data))) {
+    refuse("{.arg {arg}} must be a data frame, not {describe_value(data)}.")
+  }
+  if (is.data.frame(data)) {
+    return(new_table(as.list(data), .row_names_info(data, 0L)))
+  }
+  sizes <- unique(vapply(data, NROW, 0))
+  if (length(sizes) > 1) {
+    refuse("The columns of {.arg {arg}} differ in length: {sizes}.")
+  }
+  new_table(data, .set_row_names(as.integer(sum(sizes))))
+}
+
+new_table <- function(columns, row_names) {
+  attributes(columns) <- list(
+    names = as.character(names(columns)),
+    row.names = row_names,
+    class = "data.frame"
+  )
+  columns
+}
+
+take <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+
+is_missing_row <- function(x) if (is.matrix(x)) rowSums(is.na(x)) > 0 else is.na(x)
+
+check_column_names <- function(data, used, arg = "data") {
+  if (!all(nzchar(used))) {
+    refuse("Column {which(!nzchar(names(data)))[1]} of {.arg {arg}} has no name.")
+  }
+  repeated <- intersect(used, names(data)[duplicated(names(data))])
+  if (length(repeated) > 0) {
+    refuse("{.arg {arg}} has more than one column named {.var {repeated}}.")
+  }
+  absent <- setdiff(used, names(data))
+  if (length(absent) > 0) {
+    refuse_absent(absent, data, arg)
+  }
+}
+
+refuse_absent <- function(absent, data, arg) {
+  present <- names(data)
+  unsplit <- length(present) <= 2 && any(grepl("[;\t]|^[^.]+([.][^.]+){2,}$", present))
+  refuse(
+    "{.arg {arg}} has no column {.var {absent}}.",
+    i = if (length(present) > 0) "Its columns are {.var {present}}.",
+    i = if (unsplit) "Was the file read with the wrong separator?"
+  )
+}
+
+plain_column <- function(x, name) {
+  if (inherits(x, "haven_labelled")) {
+    x <- replace(as.vector(unclass(x)), is.na(x), NA)
+  } else if (inherits(x, "integer64")) {
+    x <- as.double(x)
+  } else if (inherits(x, "POSIXlt")) {
+    x <- as.POSIXct(x)
+  } else if (inherits(x, "AsIs")) {
+    oldClass(x) <- setdiff(oldClass(x), "AsIs")
+  }
+  if (!typeof(x) %in% c("double", "integer", "logical", "character") || length(dim(x)) > 2) {
+    refuse("Column {.var {name}} holds {typeof(x)} values, not numbers or categories.")
+  }
+  if (length(dim(x)) == 1) {
+    dim(x) <- NULL
+  }
+  if (is.character(x) || is.factor(x)) trim_text(x, name) else x
+}
+
+# Makes a column of new data the same type as `prototype`, its empty counterpart from the fit.
+conform_column <- function(x, prototype, name, data) {
+  x <- plain_column(x, name)
+  if (!is.matrix(x) && all(is.na(x))) {
+    return(take(prototype, rep(NA_integer_, length(x))))
+  }
+  if (NCOL(x) != NCOL(prototype)) {
+    refuse("{.var {name}} had {NCOL(prototype)} column{?s} when fitted, but now has {NCOL(x)}.")
+  }
+  if (is.factor(prototype)) {
+    codes <- level_codes(x, levels(prototype), name, data)
+    return(structure(codes, levels = levels(prototype), class = class(prototype)))
+  }
+  if (is.character(prototype)) {
+    return(as.character(x))
+  }
+  converted <- convert_like(if (is.factor(x)) as.character(x) else x, prototype)
+  lost <- which(is_missing_row(converted) & !is_missing_row(x))
+  if (length(lost) > 0) {
+    refuse(
+      "Column {.var {name}} was {class(prototype)[1]} when fitted, but {row_label(data, lost[1])}
+       holds the {class(x)[1]} value {.val {as.character(x[lost[1]])}}."
+    )
+  }
+  converted
+}
+
+# Converts only where the meaning is certain; anything else becomes NA.
+convert_like <- function(x, prototype) {
+  is_time <- function(values) inherits(values, c("Date", "POSIXct"))
+  if (inherits(prototype, "difftime") && inherits(x, "difftime")) {
+    return(`units<-`(x, units(prototype)))
+  }
+  if (is_time(prototype)) {
+    return(convert_time(x, prototype))
+  }
+  if (is_time(x) || inherits(x, "difftime") || inherits(prototype, "difftime")) {
+    return(rep(NA, length(x)))
+  }
+  if (is.logical(prototype) && !is.logical(x)) {
+    return(if (is.numeric(x)) c(FALSE, TRUE)[match(x, 0:1)] else as.logical(x))
+  }
+  if (is.character(x)) suppressWarnings(as.double(x)) else x
+}
+
+convert_time <- function(x, prototype) {
+  if (inherits(prototype, "POSIXct") && inherits(x, "POSIXct")) {
+    return(`attr<-`(x, "tzone", attr(prototype, "tzone")))
+  }
+  text <- as.character(x)
+  text[!grepl("^\\d{4}-\\d{2}-\\d{2}( \\d{2}:\\d{2}(:[0-9.]+)?)?$", text)] <- NA
+  if (inherits(prototype, "Date")) {
+    return(as.Date(text, "%Y-%m-%d"))
+  }
+  text <- paste0(text, substring(" 00:00:00", nchar(text) - 9))
+  as.POSIXct(text, attr(prototype, "tzone")[1] %||% "", format = "%Y-%m-%d %H:%M:%OS")
+}
+
+# Matches by label. `positions` are the places of `x` in `data`, for the error.
+level_codes <- function(x, levels, name, data, positions = seq_along(x)) {
+  codes <- if (is.factor(x)) match(levels(x), levels)[x] else match(as.character(x), levels)
+  unseen <- which(is.na(codes) & !is.na(x))
+  if (length(unseen) > 0) {
+    refuse(
+      "{.var {name}} has the level {.val {as.character(x[unseen[1]])}} in
+       {row_label(data, positions[unseen[1]])}, which the model has never seen.",
+      i = "The known levels are {.val {levels}}."
+    )
+  }
+  codes
+}

@@ -1,0 +1,60 @@
+#' @export
+format.bayesift_prior <- function(x, ...) {
+  values <- vapply(
+    x$parameters,
+    function(values) {
+      shown <- paste(format_number(utils::head(values, 6)), collapse = ", ")
+      if (length(values) == 1) shown else paste0("[", shown, if (length(values) > 6) ", ...", "]")
+    },
+    ""
+  )
+  if (!is.null(x$cov)) {
+    values["cov"] <- sprintf("<%d x %d>", nrow(x$cov), ncol(x$cov))
+  }
+  kind <- if (x$kind == "multinormal") "normal" else x$kind
+  if (length(values) == 0) {
+    kind
+  } else {
+    paste0(kind, "(", toString(paste(names(values), "=", values)), ")")
+  }
+}
+
+#' @export
+print.bayesift_prior <- function(x, ...) {
+  writeLines(paste("Prior:", format(x)))
+  invisible(x)
+}
+
+# One line for each prior in force. `priors` is resolved, and either part may be absent.
+describe_priors <- function(priors) {
+  mark <- function(default) if (isTRUE(default)) " [default]" else ""
+  blocks <- lapply(priors$coefficients, function(block) {
+    prior <- block$prior
+    size <- length(block$columns)
+    if (is.null(prior$cov) && size <= 20 && any(lengths(prior$parameters) > 1)) {
+      each <- vapply(
+        seq_len(size),
+        function(i) {
+          format(new_prior(prior$kind, lapply(prior$parameters, function(x) rep_len(x, size)[i])))
+        },
+        ""
+      )
+      return(paste0(block$names, " ~ ", each, mark(block$default)))
+    }
+    subject <- if (size <= 6) toString(block$names) else paste(size, "coefficients")
+    centred <- if (length(block$centre) > 1) ", at the predictors' means,"
+    paste0(subject, centred, " ~ ", format(prior), mark(block$default))
+  })
+  aux <- Map(
+    function(name, prior) {
+      if (is.numeric(prior)) {
+        return(paste(name, "fixed at", format_number(prior)))
+      }
+      above <- if (prior$lower > 0 && prior$kind != "uniform") paste(", above", prior$lower)
+      paste0(name, " ~ ", format(prior), above, mark(prior$default))
+    },
+    names(priors$aux),
+    priors$aux
+  )
+  as.character(unlist(c(blocks, aux), use.names = FALSE))
+}

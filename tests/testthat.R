@@ -1,0 +1,4 @@
+library(testthat)
+library(bayesift)
+
+test_check("bayesift")
