@@ -13,6 +13,22 @@ cpp_kernel_level <- function() {
     .Call(`_bayesift_cpp_kernel_level`)
 }
 
+cpp_sample_glm <- function(input, settings, executor) {
+    .Call(`_bayesift_cpp_sample_glm`, input, settings, executor)
+}
+
+cpp_glm_mode <- function(input, executor) {
+    .Call(`_bayesift_cpp_glm_mode`, input, executor)
+}
+
+cpp_glm_density <- function(input, shift) {
+    .Call(`_bayesift_cpp_glm_density`, input, shift)
+}
+
+cpp_link_noise <- function(family, eta) {
+    .Call(`_bayesift_cpp_link_noise`, family, eta)
+}
+
 cpp_summarize_rows <- function(input, quantity, level, executor) {
     .Call(`_bayesift_cpp_summarize_rows`, input, quantity, level, executor)
 }

@@ -1,11 +1,13 @@
 # From the user's prior arguments to one prior for every parameter.
 #
-# Resolved priors are list(coefficients, aux). `coefficients` is a list of blocks, each
+# Resolved priors are list(coefficients, aux, x_scale, noise). `coefficients` has blocks, each
 # list(prior, columns, names, default), which together cover every column once. The default block
 # of the intercept also has `centre`: its prior is on sum(centre * coefficients), the linear
 # predictor at the means. `aux` has a prior or a fixed number for each auxiliary parameter.
+# Shrinkage priors also depend on the columns' `x_scale` and the `noise`, which is 0 if it is sigma.
 
-# What default priors are scaled by. `moments` is list(mean, sd) of the design's columns.
+# What default priors are scaled by. `moments` is list(mean, sd) of the design's columns. `level` is
+# the link of the mean response, and `location` is that less the offset.
 data_scales <- function(moments, rows, family, intercept) {
   about <- function(mean, sd) if (intercept) sd else sqrt(mean^2 + sd^2)
   # A constant has no spread, so its size stands in.
@@ -13,7 +15,7 @@ data_scales <- function(moments, rows, family, intercept) {
   weights <- rows$weights
   if (family$link == "identity") {
     response <- cpp_column_moments(cbind(rows$y - rows$offset), weights)
-    location <- response$mean
+    level <- location <- response$mean
     scale <- nonzero(about(response$mean, response$sd), response$mean)
   } else {
     # Half an observation each way keeps the link finite when every response is alike.
@@ -25,14 +27,17 @@ data_scales <- function(moments, rows, family, intercept) {
     } else {
       stats::weighted.mean(rows$offset, weights)
     }
-    location <- cpp_link(family, mean) - exposure
+    level <- cpp_link(family, mean)
+    location <- level - exposure
     scale <- 1
   }
   list(
     x_centre = if (intercept) moments$mean else 0 * moments$mean,
     x_scale = nonzero(about(moments$mean, moments$sd), moments$mean),
+    level = level,
     location = location,
-    scale = scale
+    scale = scale,
+    observations = sum(weights * rows$trials)
   )
 }
 
@@ -73,7 +78,14 @@ resolve_priors <- function(prior, prior_intercept, prior_aux, design, family, sc
     }
     prior_aux <- conjugate[[1]]$prior$noise
   }
-  list(coefficients = blocks, aux = resolve_aux_priors(prior_aux, family, scales$scale))
+  horseshoe <- vapply(blocks, function(block) block$prior$kind == "horseshoe", TRUE)
+  blocks[horseshoe] <- lapply(blocks[horseshoe], complete_horseshoe, scales)
+  list(
+    coefficients = blocks,
+    aux = resolve_aux_priors(prior_aux, family, scales$scale),
+    x_scale = scales$x_scale,
+    noise = if (family$link == "identity") 0 else cpp_link_noise(family, scales$level)
+  )
 }
 
 given_blocks <- function(prior, design) {
@@ -115,6 +127,9 @@ given_blocks <- function(prior, design) {
 new_block <- function(prior, columns, names, arg = "prior") {
   check_prior(prior, arg)
   size <- length(columns)
+  if (is_shrinkage(prior) && "(Intercept)" %in% names[columns]) {
+    refuse("A shrinkage prior is for slopes, not for the intercept.")
+  }
   if (!is.null(prior$cov) && nrow(prior$cov) != size) {
     refuse(
       "The {.arg cov} of {.arg {arg}} has {nrow(prior$cov)} row{?s}, but it covers {size}

@@ -43,6 +43,51 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sample_glm
+Rcpp::List cpp_sample_glm(const Rcpp::List& input, const Rcpp::List& settings, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_sample_glm(SEXP inputSEXP, SEXP settingsSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_glm(input, settings, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_glm_mode
+Rcpp::NumericVector cpp_glm_mode(const Rcpp::List& input, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_glm_mode(SEXP inputSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_glm_mode(input, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_glm_density
+Rcpp::List cpp_glm_density(const Rcpp::List& input, const std::vector<double>& shift);
+RcppExport SEXP _bayesift_cpp_glm_density(SEXP inputSEXP, SEXP shiftSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type shift(shiftSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_glm_density(input, shift));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_link_noise
+double cpp_link_noise(const Rcpp::List& family, double eta);
+RcppExport SEXP _bayesift_cpp_link_noise(SEXP familySEXP, SEXP etaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< double >::type eta(etaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_link_noise(family, eta));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_summarize_rows
 Rcpp::List cpp_summarize_rows(const Rcpp::List& input, const std::string& quantity, double level, const Rcpp::List& executor);
 RcppExport SEXP _bayesift_cpp_summarize_rows(SEXP inputSEXP, SEXP quantitySEXP, SEXP levelSEXP, SEXP executorSEXP) {
@@ -129,6 +174,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_convergence", (DL_FUNC) &_bayesift_cpp_convergence, 3},
     {"_bayesift_cpp_column_moments", (DL_FUNC) &_bayesift_cpp_column_moments, 2},
     {"_bayesift_cpp_kernel_level", (DL_FUNC) &_bayesift_cpp_kernel_level, 0},
+    {"_bayesift_cpp_sample_glm", (DL_FUNC) &_bayesift_cpp_sample_glm, 3},
+    {"_bayesift_cpp_glm_mode", (DL_FUNC) &_bayesift_cpp_glm_mode, 2},
+    {"_bayesift_cpp_glm_density", (DL_FUNC) &_bayesift_cpp_glm_density, 2},
+    {"_bayesift_cpp_link_noise", (DL_FUNC) &_bayesift_cpp_link_noise, 2},
     {"_bayesift_cpp_summarize_rows", (DL_FUNC) &_bayesift_cpp_summarize_rows, 4},
     {"_bayesift_cpp_draw_rows", (DL_FUNC) &_bayesift_cpp_draw_rows, 4},
     {"_bayesift_cpp_log_density_rows", (DL_FUNC) &_bayesift_cpp_log_density_rows, 2},

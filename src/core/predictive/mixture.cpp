@@ -37,22 +37,10 @@ Mixture::Mixture(const Family& family, const AuxDraws& aux, Index draws)
   }
 }
 
-// The standard deviation of one response, carried to the link scale.
-double Mixture::link_noise(double eta) const {
-  const double y = trials_ * family_.mean(eta);
-  double log_y = 0.0;
-  log_anchors(&y, 1, &log_y);
-  const double weight = 1.0;
-  double slope = 0.0;
-  double curvature = 0.0;
-  family_.score({1, &y, &log_y, &trials_, &weight}, &eta, group_aux_[0], {&slope, &curvature});
-  return 1.0 / std::sqrt(curvature);
-}
-
 void Mixture::merge_draws(const double* eta) {
   const auto [low, high] = simd::range(eta, draws_);
   const double width =
-      kResolution * std::min({link_noise(low), link_noise(0.5 * (low + high)), link_noise(high)});
+      kResolution * std::min({noise_at(low), noise_at(0.5 * (low + high)), noise_at(high)});
   const double wanted = std::floor((high - low) / width) + 1.0;
   const double share = 1.0 / static_cast<double>(draws_);
   components_.clear();
@@ -134,7 +122,7 @@ RowSummary Mixture::summarize(const double* eta, double trials, double level) {
   const bool discrete = family_.traits().discrete;
   const double centre = discrete ? trials * family_.mean(link_mean) : link_mean;
   const double spread =
-      discrete ? std::min(sd, 2.0 * centre + 1.0) : std::hypot(link_sd, link_noise(link_mean));
+      discrete ? std::min(sd, 2.0 * centre + 1.0) : std::hypot(link_sd, noise_at(link_mean));
   return {mean, sd / trials, quantile(0.5 * (1.0 - level), centre, spread) / trials,
           quantile(0.5 * (1.0 + level), centre, spread) / trials};
 }

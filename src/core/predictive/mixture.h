@@ -22,7 +22,7 @@ class Mixture {
     double mean = 0.0;
   };
 
-  double link_noise(double eta) const;
+  double noise_at(double eta) const { return link_noise(family_, eta, trials_, group_aux_[0]); }
   void merge_draws(const double* eta);
   double normal_score(double y) const;
   double quantile(double probability, double centre, double spread) const;

@@ -71,6 +71,17 @@ std::vector<double> log_predictive_rows(const Predictive& model, const Executor&
   return scores;
 }
 
+double link_noise(const Family& family, double eta, double trials, const Aux& aux) {
+  const double y = trials * family.mean(eta);
+  double log_y = 0.0;
+  log_anchors(&y, 1, &log_y);
+  const double weight = 1.0;
+  double slope = 0.0;
+  double curvature = 0.0;
+  family.score({1, &y, &log_y, &trials, &weight}, &eta, aux, {&slope, &curvature});
+  return 1.0 / std::sqrt(curvature);
+}
+
 double log_sum_exp(const double* x, Index count, double* shares) {
   const double largest = std::max(simd::range(x, count).max, -1e300);
   const double total = simd::exp(x, count, shares, 1.0, -largest);

@@ -36,6 +36,9 @@ void log_density_rows(const Predictive& model, const Executor& executor, double*
 // The log of each row's posterior predictive density.
 std::vector<double> log_predictive_rows(const Predictive& model, const Executor& executor);
 
+// The standard deviation of one response, carried to the link scale.
+double link_noise(const Family& family, double eta, double trials, const Aux& aux);
+
 // log(sum(exp(x))). Leaves exp(x) / sum(exp(x)) in `shares`, which may be `x`.
 double log_sum_exp(const double* x, Index count, double* shares);
 

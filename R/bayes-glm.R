@@ -1,0 +1,167 @@
+#' Fit a Bayesian generalised linear model
+#'
+#' Samples the posterior of a regression by Markov chain Monte Carlo, under any of the package's
+#' [priors]. There is nothing to tune: a run that has divergences or too few effective draws is
+#' repeated with smaller steps or more thinning, and you are warned only if that fails.
+#'
+#' @section Families:
+#' | `family` | response | link | auxiliary parameters |
+#' |---|---|---|---|
+#' | `"gaussian"` | numbers | identity | `sigma` |
+#' | `"student"` | numbers with outliers | identity | `sigma`, `df` |
+#' | `"binomial"` | see below | logit, or `binomial("probit")`, `binomial("cloglog")` | |
+#' | `"poisson"` | counts | log | |
+#' | `"negbin"` | counts; variance `mu + mu^2 / shape` | log | `shape` |
+#' | `"gamma"` | positive numbers; variance `mu^2 / shape` | log | `shape` |
+#'
+#' A binomial response is 0/1, logical, a factor of two levels (the second is modelled),
+#' `cbind(successes, failures)`, or a proportion with the trials as `weights`.
+#'
+#' @section Sampler:
+#' The sampler finds the mode and rescales the posterior by its curvature there. If a pilot run
+#' shows the result to be close to normal, as when rows far outnumber coefficients, it runs
+#' independence Metropolis-Hastings. Otherwise it runs the no-U-turn sampler (NUTS), which goes on
+#' learning the posterior's shape during warm-up. A Gaussian model with normal priors and nearly as
+#' many coefficients as rows is drawn exactly, as by [bayes_lm()]. All three target the exact
+#' posterior.
+#'
+#' A run is good when it has no divergences, R-hat is at most 1.01, and the bulk and tail effective
+#' sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). `control`
+#' has:
+#'
+#' | setting | default | meaning |
+#' |---|---|---|
+#' | `retries` | 3 | The most repeats of a run that is not good. Each thins at most 8 times more; a model that takes minutes gets one. |
+#' | `method` | `"auto"` | `"nuts"` always uses NUTS. |
+#' | `acceptance` | 0.8; 0.93 under a shrinkage prior | The acceptance rate that NUTS's step size aims for. |
+#' | `max_depth` | 10 | A trajectory has fewer than `2^max_depth` steps. |
+#' | `thin` | 1 | Transitions for each kept draw. |
+#'
+#' @param formula A formula, or a string that holds one. Factors, interactions, `poly()`, splines,
+#'   `offset()` and your own functions work as in [glm()]. Group-level terms are not supported.
+#' @param data A data frame or matrix.
+#' @param family A string or a [stats::family] object.
+#' @param prior,prior_intercept,prior_aux [Priors][priors] for the slopes, the intercept and the
+#'   auxiliary parameters. `NULL` gives the defaults.
+#' @param chains A whole number of chains.
+#' @param draws A whole number of draws to keep from each chain.
+#' @param warmup A whole number of iterations that tune each NUTS chain. `NULL` gives 200, or 500
+#'   under a shrinkage prior or with few rows for the coefficients.
+#' @param weights Numbers, looked up in `data`: frequencies, so that a weight of 2 is the row twice.
+#' @param offset Numbers added to the linear predictor, looked up in `data` and again in new data.
+#' @param subset A logical or index vector, looked up in `data`: the rows to use.
+#' @param na.action A function such as [na.omit()], [na.exclude()] or [na.fail()], or its name.
+#' @param prior_only A flag: sample the prior instead, for prior predictive checks?
+#' @param control A named list of sampler settings.
+#' @inheritParams predict.bayesift_model
+#' @return A fit of class `bayesift_glm`: plain R data, which [saveRDS()] keeps whole. See
+#'   [predict()][predict.bayesift_model], [summary()][summary.bayesift_model], [parameters],
+#'   [fitted-values], [loo()][loo.bayesift_fit] and [select_terms()].
+#' @examples
+#' fit <- bayes_glm(count ~ ., bikes, family = "negbin")
+#' summary(fit)
+#'
+#' # Rates, with the exposure as an offset
+#' bayes_glm(carb ~ wt, mtcars, family = "poisson", offset = log(cyl))
+#' @export
+bayes_glm <- function(
+  formula,
+  data = NULL,
+  family = "gaussian",
+  prior = NULL,
+  prior_intercept = NULL,
+  prior_aux = NULL,
+  chains = 4,
+  draws = 1000,
+  warmup = NULL,
+  ...,
+  weights = NULL,
+  offset = NULL,
+  subset = NULL,
+  na.action = getOption("na.action", "na.omit"), # nolint: object_name_linter.
+  prior_only = FALSE,
+  seed = NULL,
+  cores = getOption("mc.cores", 2),
+  control = list()
+) {
+  check_no_dots(...)
+  family <- resolve_family(family)
+  settings <- glm_settings(chains, draws, warmup, check_flag(prior_only), control)
+  check_whole(cores, min = 1)
+  special <- rlang::enquos(weights = weights, offset = offset, subset = subset)
+  prepared <- prepare_data(formula, data, family, special, na.action)
+  design <- prepared$design
+  problem <- glm_problem(design, prepared$rows, family)
+  names <- parameter_names(colnames(problem$x), family)
+  check_cells(as.double(settings$chains) * settings$draws, length(names), "The draws")
+  priors <- resolve_priors(prior, prior_intercept, prior_aux, design, family, problem$scales)
+  check_proper(problem, priors, prior_only)
+
+  run <- sample_glm(problem, priors, settings, resolve_seed(seed), cores)
+  fit <- new_model(
+    c("bayesift_glm", "bayesift_fit"),
+    match.call(),
+    family,
+    prepared,
+    run$draws,
+    settings$chains,
+    priors = priors,
+    settings = settings,
+    sampler = run$sampler
+  )
+  caution_unconverged(run)
+  fit
+}
+
+#' @export
+model_title.bayesift_glm <- function(model) {
+  paste0("Bayesian GLM", if (model$settings$prior_only) ", from the prior only")
+}
+
+#' @export
+refit.bayesift_glm <- function(fit, rows, seed, cores) {
+  settings <- fit$settings
+  settings$chains <- min(settings$chains, 2L)
+  settings$draws <- min(settings$draws, 500L)
+  settings$retries <- min(settings$retries, 1L)
+  problem <- glm_problem(fit$design, rows, fit$family)
+  check_proper(problem, fit$priors, settings$prior_only)
+  run <- sample_glm(problem, fit$priors, settings, seed, cores)
+  fit[c("rows", "draws", "chains", "sampler")] <- list(
+    rows,
+    run$draws,
+    settings$chains,
+    run$sampler
+  )
+  fit["na.action"] <- list(NULL)
+  fit
+}
+
+#' @export
+summary.bayesift_glm <- function(object, level = 0.95, ...) {
+  result <- NextMethod()
+  checks <- convergence(object$draws, object$chains, default_cores())
+  result$parameters[names(checks)] <- checks
+  result$divergences <- object$sampler$divergences
+  result$sections$Sampler <- describe_sampler(
+    object$sampler,
+    checks,
+    object$chains,
+    nrow(object$draws)
+  )
+  result
+}
+
+describe_sampler <- function(sampler, checks, chains, total) {
+  thinned <- if (sampler$thin > 1) paste(", thinned by", sampler$thin) else ""
+  shortfalls <- convergence_shortfalls(checks, sampler$divergences, total)
+  fill_in(c(
+    "{sampler$method}: {chains} chain{?s} of {with_commas(total / chains)} draws{thinned}, with
+     {sampler$divergences} divergence{?s}.",
+    if (length(shortfalls) == 0) {
+      "R-hat and the effective sample sizes are good."
+    } else {
+      "Not to be trusted yet: {shortfalls}."
+    }
+  ))
+}

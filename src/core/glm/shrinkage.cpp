@@ -1,0 +1,113 @@
+#include "core/glm/shrinkage.h"
+
+#include "core/math/special.h"
+#include "core/simd/array.h"
+#include "core/simd/linear.h"
+
+#define BAYESIFT_KERNEL_SOURCE "core/glm/shrinkage_lanes.h"
+#include "core/simd/for_each_level.h"
+
+namespace bayesift {
+namespace {
+
+// Hyperparameters: log lambda for each coefficient, log(tau / (global_scale * noise)), and
+// log(c^2 / slab_scale^2).
+class Horseshoe final : public Shrinkage {
+ public:
+  Horseshoe(Index size, double global_scale, double slab_scale, double slab_df)
+      : Shrinkage(size),
+        log_global_scale_(std::log(global_scale)),
+        log_slab_scale_(std::log(slab_scale)),
+        slab_shape_(0.5 * slab_df) {}
+
+  Index hyper_count() const override { return size() + 2; }
+
+  void start(double log_noise, bool loose, double* hyper) const override {
+    const double reach_slab = log_slab_scale_ - log_global_scale_ - log_noise;
+    std::fill_n(hyper, size(), loose ? reach_slab : 0.0);
+    std::fill_n(hyper + size(), 2, 0.0);
+  }
+
+  double log_variances(const double* hyper, double log_noise, double* out,
+                       double* memo) const override {
+    const double global = hyper[size()];
+    const double slab = hyper[size() + 1];
+    const double log_slab = 2.0 * log_slab_scale_ + slab;
+    const double shift = 2.0 * (log_global_scale_ + log_noise + global) - log_slab;
+    return BAYESIFT_SELECT(horseshoe_forward)(hyper, size(), shift, log_slab, out, memo,
+                                              memo + size()) -
+           log_add_exp(global, -global) - slab_shape_ * (slab + std::exp(-slab));
+  }
+
+  double pull_back(const double* hyper, const double* slopes, const double* memo,
+                   double* gradient) const override {
+    BAYESIFT_SELECT(horseshoe_backward)(slopes, size(), memo, memo + size(), gradient);
+    const double through_slab = simd::dot(slopes, memo + size(), size());
+    const double through_global = 2.0 * (simd::sum(slopes, size()) - through_slab);
+    gradient[size()] = through_global - std::tanh(hyper[size()]);
+    gradient[size() + 1] = through_slab + slab_shape_ * (std::exp(-hyper[size() + 1]) - 1.0);
+    return through_global;
+  }
+
+ private:
+  double log_global_scale_;
+  double log_slab_scale_;
+  double slab_shape_;
+};
+
+// Hyperparameters: the logs of gamma variates whose shares are phi, and the logit of R2.
+class R2D2 final : public Shrinkage {
+ public:
+  R2D2(Index size, double a, double b, double concentration)
+      : Shrinkage(size), a_(a), b_(b), concentration_(concentration) {}
+
+  Index hyper_count() const override { return size() + 1; }
+
+  void start(double /*log_noise*/, bool loose, double* hyper) const override {
+    std::fill_n(hyper, size(), std::log(concentration_));
+    hyper[size()] = loose ? 5.0 : std::log(a_ / b_);
+  }
+
+  double log_variances(const double* hyper, double log_noise, double* out,
+                       double* memo) const override {
+    const double odds = hyper[size()];
+    const double total = memo[size()] = simd::exp(hyper, size(), memo);
+    simd::affine(hyper, size(), 1.0, 2.0 * log_noise + odds - std::log(total), out);
+    return concentration_ * simd::sum(hyper, size()) - total + a_ * odds -
+           (a_ + b_) * log_add_exp(0.0, odds);
+  }
+
+  double pull_back(const double* hyper, const double* slopes, const double* memo,
+                   double* gradient) const override {
+    const double through_all = simd::sum(slopes, size());
+    simd::affine(slopes, size(), 1.0, concentration_, gradient);
+    simd::add_scaled(-1.0 - through_all / memo[size()], memo, size(), gradient);
+    gradient[size()] = through_all + a_ - (a_ + b_) * inverse_logit(hyper[size()]);
+    return 2.0 * through_all;
+  }
+
+ private:
+  double a_;
+  double b_;
+  double concentration_;
+};
+
+}  // namespace
+
+ShrinkagePointer make_horseshoe(Index size, double global_scale, double slab_scale,
+                                double slab_df) {
+  return std::make_shared<Horseshoe>(size, global_scale, slab_scale, slab_df);
+}
+
+ShrinkagePointer make_r2d2(Index size, double a, double b, double concentration) {
+  return std::make_shared<R2D2>(size, a, b, concentration);
+}
+
+double PartialCentring::forward() const { return BAYESIFT_SELECT(centring_forward)(*this); }
+
+void PartialCentring::backward(const double* b_slopes, double* z_slopes,
+                               double* variance_slopes) const {
+  BAYESIFT_SELECT(centring_backward)(*this, b_slopes, z_slopes, variance_slopes);
+}
+
+}  // namespace bayesift

@@ -1,0 +1,41 @@
+// A Markov chain: warm-up, which tunes the step size and metric, then fixed transitions.
+#pragma once
+
+#include <functional>
+
+#include "core/nuts/trajectory.h"
+
+namespace bayesift {
+
+struct NutsOptions {
+  double acceptance = 0.8;
+  int max_depth = 10;
+  bool dense = true;  // whether warm-up may learn correlations
+};
+
+class Chain {
+ public:
+  // `on_iteration` is called after every transition. The density must be finite at `start`.
+  Chain(Target& target, Metric metric, const Vector& start, const NutsOptions& options, Rng& rng,
+        std::function<void()> on_iteration);
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
+
+  void warm_up(Index iterations);
+  Transition advance() { return advance(options_.max_depth); }
+  const Vector& position() const { return point_.position; }
+
+ private:
+  Transition advance(int max_depth);
+  void find_step_size();
+  void tune_window(Index iterations, int max_depth, bool adapt_metric);
+
+  Metric metric_;
+  NutsOptions options_;
+  Trajectory trajectory_;
+  std::function<void()> on_iteration_;
+  Point point_;
+  double step_size_ = 0.5;
+};
+
+}  // namespace bayesift
