@@ -119,22 +119,26 @@ column_terms <- function(design) {
   c(if (design$intercept) 0L, rep(seq_along(widths), widths))
 }
 
-# `cases` comes from model_cases() or stored_cases().
-design_matrix <- function(design, cases) {
-  names <- column_names(design)
-  size <- length(cases$offset)
-  check_cells(size, length(names), "The design")
+# A vector or matrix for each term. `cases` comes from model_cases() or stored_cases().
+design_blocks <- function(design, cases) {
+  check_cells(length(cases$offset), length(column_terms(design)), "The design")
   interact <- function(left, right) {
     left <- as.matrix(left)
     right <- as.matrix(right)
     left[, rep(seq_len(ncol(left)), ncol(right)), drop = FALSE] *
       right[, rep(seq_len(ncol(right)), each = ncol(left)), drop = FALSE]
   }
-  blocks <- lapply(design$terms, function(term) {
+  lapply(design$terms, function(term) {
     used <- term$variables
     Reduce(interact, Map(variable_columns, design$variables[used], cases$frame[used], term$dummies))
   })
-  x <- unlist(c(list(rep(1, size * design$intercept)), blocks), use.names = FALSE)
+}
+
+design_matrix <- function(design, cases) {
+  names <- column_names(design)
+  size <- length(cases$offset)
+  blocks <- c(list(rep(1, size * design$intercept)), design_blocks(design, cases))
+  x <- unlist(blocks, use.names = FALSE)
   dim(x) <- c(size, length(names))
   dimnames(x) <- list(NULL, names)
   x

@@ -33,6 +33,7 @@ first_run_settings <- function(problem, priors, settings, seed) {
     draws = settings$draws,
     warmup = settings$warmup %||% if (shrinks || !tall) 500 else 200,
     thin = settings$thin,
+    sweeps = getOption("sw", 0),
     acceptance = settings$acceptance %||% if (shrinks) 0.93 else 0.8,
     max_depth = settings$max_depth,
     dense = dimension <= if (shrinks) 60 else 200,

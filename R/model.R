@@ -87,7 +87,10 @@ check_draws <- function(draws, chains, aux_count) {
   }
 }
 
-model_rows <- function(model) {
+model_rows <- function(model) UseMethod("model_rows")
+
+#' @export
+model_rows.bayesift_model <- function(model) {
   if (is.null(model$rows)) {
     refuse("This model keeps no rows.", i = "Give {.arg newdata}, or fit it with its rows kept.")
   }

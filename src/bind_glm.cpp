@@ -82,8 +82,9 @@ class GlmInput {
     const std::vector<FreeCoefficient>& free = model_.prior.free;
     bind::require(!model_.scales.intercept || (!free.empty() && free[0].column == 0), "priors");
     bind::require(length(model_.prior.aux) == family_->traits().aux_count, "priors");
-    const GlmData data = {x, bind::as_array(input["offset"], x.rows, "rows"), rows_.view()};
-    model_.likelihood = make_likelihood(*family_, data, model_.scales.x_centre);
+    model_.family = family_.get();
+    model_.data = {x, bind::as_array(input["offset"], x.rows, "rows"), rows_.view()};
+    model_.likelihood = make_likelihood(*family_, model_.data, model_.scales.x_centre);
   }
   const GlmModel& model() const { return model_; }
   int parameter_count() const {
@@ -106,6 +107,7 @@ Rcpp::List cpp_sample_glm(const Rcpp::List& input, const Rcpp::List& settings,
                               Rcpp::as<int>(settings["draws"]),
                               Rcpp::as<int>(settings["warmup"]),
                               Rcpp::as<int>(settings["thin"]),
+                              Rcpp::as<int>(settings["sweeps"]),
                               {settings["acceptance"], settings["max_depth"], settings["dense"]},
                               settings["from_mode"],
                               settings["independence"],

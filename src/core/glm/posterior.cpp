@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/simd/array.h"
+
 namespace bayesift {
 namespace {
 
@@ -238,16 +240,65 @@ void Posterior::recentre(Vector& position) {
   forward(position);
   const double information = model_.likelihood->information(coefficients_, aux_);
   if (!(information > 0.0 && information < kInf)) return;
-  const Vector wanted = coefficients_;
   log_information_ = std::log(information);
+  carry_over(Vector(coefficients_), position);
+}
+
+void Posterior::jump(Vector& position, Jumps& jumps, Index sweeps, Rng& rng) {
   forward(position);
+  Vector coefficients = coefficients_;
+  for (Index b = 0; b < length(shrunk_); ++b) {
+    const ShrinkageBlock& block = model_.prior.shrunk[b];
+    double* hyper = position.data() + shrunk_[b].first + block.prior->size();
+    if (const auto scales = block.prior->horseshoe_scales(hyper, log_noise())) {
+      jumps.run({block.columns, *scales, log_information_, hyper}, aux_, sweeps, coefficients, rng);
+    }
+  }
+  carry_over(coefficients, position);
+}
+
+void Posterior::stretch(Vector& position, Index moves, Rng& rng) {
+  Vector gradient(dimension_);
+  double current = log_density(position, gradient);
+  Vector coefficients = coefficients_;
+  double volume = carry_over(coefficients, position);
+  for (Index move = 0; move < moves; ++move) {
+    const double log_factor = 0.4 * rng.normal();
+    const Vector stretched = std::exp(log_factor) * coefficients;
+    Vector next = position;
+    double log_jacobian = 0.0;
+    for (Index b = 0; b < length(shrunk_); ++b) {
+      const Shrinkage& prior = *model_.prior.shrunk[b].prior;
+      prior.stretch(log_factor, next.data() + shrunk_[b].first + prior.size());
+      log_jacobian += static_cast<double>(prior.size()) * log_factor;
+    }
+    const double next_volume = carry_over(stretched, next);
+    const double proposed = log_density(next, gradient);
+    if (proposed - current + log_jacobian + volume - next_volume + rng.exponential() > 0.0) {
+      position = next;
+      coefficients = stretched;
+      current = proposed;
+      volume = next_volume;
+    }
+  }
+}
+
+// Sets the shrunk coefficients' coordinates so that they give `coefficients`. Returns the log
+// determinant of the map from those coordinates to the coefficients.
+double Posterior::carry_over(const Vector& coefficients, Vector& position) {
+  forward(position);
+  double volume = 0.0;
   for (Index b = 0; b < length(shrunk_); ++b) {
     const PartialCentring centred = centring(b, position);
     for (Index i = 0; i < centred.size; ++i) {
-      const double z = wanted[model_.prior.shrunk[b].columns[i]] / centred.scales[i];
+      const double z = coefficients[model_.prior.shrunk[b].columns[i]] / centred.scales[i];
       if (std::isfinite(z)) position[shrunk_[b].first + i] = z;
     }
+    scratch_.resize(centred.size);
+    simd::log(centred.scales, centred.size, scratch_.data());
+    volume += simd::sum(scratch_.data(), centred.size);
   }
+  return volume;
 }
 
 void Posterior::write_parameters(const Vector& position, double* out, Index stride) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/glm/jumps.h"
 #include "core/glm/likelihood.h"
 #include "core/glm/shrinkage.h"
 #include "core/glm/transform.h"
@@ -53,6 +54,8 @@ struct GlmScales {
 };
 
 struct GlmModel {
+  const Family* family;
+  GlmData data;
   std::unique_ptr<const Likelihood> likelihood;
   GlmPrior prior;
   GlmScales scales;
@@ -75,6 +78,11 @@ class Posterior final : public Target {
   Approximation start(bool loose) const;
   // Matches the partial centring to the data's precision at `position`, which it carries over.
   void recentre(Vector& position);
+  // Runs `jumps` on each horseshoe block. No prior may link a slope to the printed intercept.
+  void jump(Vector& position, Jumps& jumps, Index sweeps, Rng& rng);
+  // Metropolis-Hastings moves that scale the shrunk coefficients and their priors together. Near
+  // separation that is the posterior's longest direction.
+  void stretch(Vector& position, Index moves, Rng& rng);
   // Writes the coefficients, then the auxiliary parameters, `stride` apart.
   void write_parameters(const Vector& position, double* out, Index stride);
 
@@ -94,6 +102,7 @@ class Posterior final : public Target {
   double forward(const Vector& position);
   double forward_shrinkage(const Vector& position);
   double forward_priors();
+  double carry_over(const Vector& coefficients, Vector& position);
   void backward(const Vector& position, const Aux& aux_slope, Vector& gradient);
   double backward_shrinkage(const Vector& position, Vector& gradient);
 

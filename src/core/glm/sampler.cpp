@@ -40,6 +40,7 @@ Vector scatter(Target& target, const Approximation& start, double spread, Rng& r
 }
 
 struct ChainTask {
+  const GlmModel& model;
   const GlmOptions& options;
   Posterior posterior;
   Rng rng;
@@ -61,16 +62,26 @@ struct ChainTask {
 
   ChainReport run_nuts(const Approximation& start, bool needs_pilot) {
     const double share = 1.0 / static_cast<double>(options.warmup + options.draws * options.thin);
-    const auto report_progress = [&] { worker.advance(share); };
+    std::optional<Jumps> jumps;
+    if (options.sweeps > 0)
+      jumps.emplace(*model.family, model.data, model.scales.x_centre, model.scales.x_scale);
+    const auto interlude = [&](Vector& current) {
+      worker.advance(share);
+      if (!jumps) return false;
+      posterior.jump(current, *jumps, options.sweeps, rng);
+      // Noise that is learnt pins the scale of the fit.
+      if (model.scales.noise > 0.0) posterior.stretch(current, 2, rng);
+      return true;
+    };
     Vector position = scatter(posterior, start, options.from_mode ? 1.5 : 0.5, rng);
     const Index pilot = needs_pilot ? options.warmup / 4 : 0;
     if (pilot > 0) {
-      Chain chain(posterior, start.metric, position, {0.8, 6, false}, rng, report_progress);
+      Chain chain(posterior, start.metric, position, {0.8, 6, false}, rng, interlude);
       chain.warm_up(pilot);
       position = chain.position();
       posterior.recentre(position);
     }
-    Chain chain(posterior, start.metric, position, options.nuts, rng, report_progress);
+    Chain chain(posterior, start.metric, position, options.nuts, rng, interlude);
     chain.warm_up(options.warmup - pilot);
     ChainReport report;
     for (Index done = 1; done <= options.draws * options.thin; ++done) {
@@ -106,7 +117,8 @@ GlmReport sample_glm(const GlmModel& model, const GlmOptions& options, const Exe
   const Index chains = length(options.chains);
   GlmReport report{std::vector<ChainReport>(chains), independence && independence->efficient()};
   parallel_for(executor, chains, [&](Index i, Worker& worker) {
-    ChainTask task{options,
+    ChainTask task{model,
+                   options,
                    posterior,
                    Rng(options.seed, options.chains[i]),
                    worker,

@@ -14,6 +14,7 @@ struct GlmOptions {
   Index draws;
   Index warmup;
   Index thin;
+  Index sweeps;  // of horseshoe jumps after each NUTS transition
   NutsOptions nuts;
   bool from_mode;     // start from the normal approximation at the mode, not from the null model
   bool independence;  // use independence Metropolis-Hastings if it proves efficient

@@ -49,6 +49,17 @@ class Horseshoe final : public Shrinkage {
     return through_global;
   }
 
+  void stretch(double log_factor, double* hyper) const override {
+    hyper[size()] += log_factor;
+    hyper[size() + 1] += 2.0 * log_factor;
+  }
+
+  std::optional<HorseshoeScales> horseshoe_scales(const double* hyper,
+                                                  double log_noise) const override {
+    return HorseshoeScales{log_global_scale_ + log_noise + hyper[size()],
+                           std::exp(-2.0 * log_slab_scale_ - hyper[size() + 1])};
+  }
+
  private:
   double log_global_scale_;
   double log_slab_scale_;
@@ -84,6 +95,10 @@ class R2D2 final : public Shrinkage {
     simd::add_scaled(-1.0 - through_all / memo[size()], memo, size(), gradient);
     gradient[size()] = through_all + a_ - (a_ + b_) * inverse_logit(hyper[size()]);
     return 2.0 * through_all;
+  }
+
+  void stretch(double log_factor, double* hyper) const override {
+    hyper[size()] += 2.0 * log_factor;
   }
 
  private:

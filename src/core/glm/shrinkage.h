@@ -2,10 +2,16 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "core/base/buffer.h"
 
 namespace bayesift {
+
+struct HorseshoeScales {
+  double log_global;
+  double slab_precision;
+};
 
 // The prior of the variances, through unconstrained hyperparameters. Variances may scale with the
 // noise, the standard deviation of a response on the link scale. Threads share one.
@@ -25,6 +31,13 @@ class Shrinkage {
   // Returns the slope in the log noise.
   virtual double pull_back(const double* hyper, const double* slopes, const double* memo,
                            double* gradient) const = 0;
+  // Multiplies every prior standard deviation by exp(log_factor).
+  virtual void stretch(double log_factor, double* hyper) const = 0;
+  // Present if the first size() hyperparameters are the logs of a horseshoe's local scales.
+  virtual std::optional<HorseshoeScales> horseshoe_scales(const double* /*hyper*/,
+                                                          double /*log_noise*/) const {
+    return std::nullopt;
+  }
 
  private:
   Index size_;

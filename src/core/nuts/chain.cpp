@@ -36,11 +36,11 @@ class StepSizeTuner {
 }  // namespace
 
 Chain::Chain(Target& target, Metric metric, const Vector& start, const NutsOptions& options,
-             Rng& rng, std::function<void()> on_iteration)
+             Rng& rng, Interlude interlude)
     : metric_(std::move(metric)),
       options_(options),
       trajectory_(target, metric_, rng),
-      on_iteration_(std::move(on_iteration)),
+      interlude_(std::move(interlude)),
       point_{start, {}, 0.0} {
   trajectory_.evaluate(point_);
   find_step_size();
@@ -48,7 +48,7 @@ Chain::Chain(Target& target, Metric metric, const Vector& start, const NutsOptio
 
 Transition Chain::advance(int max_depth) {
   const Transition transition = trajectory_.advance(point_, step_size_, max_depth);
-  on_iteration_();
+  if (interlude_(point_.position)) trajectory_.evaluate(point_);
   return transition;
 }
 

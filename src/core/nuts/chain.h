@@ -15,9 +15,13 @@ struct NutsOptions {
 
 class Chain {
  public:
-  // `on_iteration` is called after every transition. The density must be finite at `start`.
+  // Called after every transition. It may apply a move of its own that keeps the target invariant,
+  // and returns whether it did.
+  using Interlude = std::function<bool(Vector& position)>;
+
+  // The density must be finite at `start`.
   Chain(Target& target, Metric metric, const Vector& start, const NutsOptions& options, Rng& rng,
-        std::function<void()> on_iteration);
+        Interlude interlude);
   Chain(const Chain&) = delete;
   Chain& operator=(const Chain&) = delete;
 
@@ -33,7 +37,7 @@ class Chain {
   Metric metric_;
   NutsOptions options_;
   Trajectory trajectory_;
-  std::function<void()> on_iteration_;
+  Interlude interlude_;
   Point point_;
   double step_size_ = 0.5;
 };
