@@ -33,9 +33,9 @@
 #' |---|---|---|
 #' | `retries` | 3 | The most repeats of a run that is not good. Each thins at most 8 times more; a model that takes minutes gets one. |
 #' | `method` | `"auto"` | `"nuts"` always uses NUTS. |
-#' | `acceptance` | 0.8; 0.93 under a shrinkage prior | The acceptance rate that NUTS's step size aims for. |
+#' | `acceptance` | 0.8; 0.85 under a shrinkage prior | The acceptance rate that NUTS's step size aims for. |
 #' | `max_depth` | 10 | A trajectory has fewer than `2^max_depth` steps. |
-#' | `thin` | 1 | Transitions for each kept draw. |
+#' | `thin` | 1; 2 under a shrinkage prior, unless the data are wide | Transitions for each kept draw. |
 #'
 #' @param formula A formula, or a string that holds one. Factors, interactions, `poly()`, splines,
 #'   `offset()` and your own functions work as in [glm()]. Group-level terms are not supported.
@@ -94,8 +94,9 @@ bayes_glm <- function(
   problem <- glm_problem(design, prepared$rows, family)
   names <- parameter_names(colnames(problem$x), family)
   check_cells(as.double(settings$chains) * settings$draws, length(names), "The draws")
-  priors <- resolve_priors(prior, prior_intercept, prior_aux, design, family, problem$scales)
-  check_proper(problem, priors, prior_only)
+  moments <- cpp_column_moments(problem$x, problem$rows$weights)
+  scales <- data_scales(moments, problem$rows, family, design$intercept)
+  priors <- resolve_priors(prior, prior_intercept, prior_aux, design, family, scales)
 
   run <- sample_glm(problem, priors, settings, resolve_seed(seed), cores)
   fit <- new_model(
@@ -125,7 +126,6 @@ refit.bayesift_glm <- function(fit, rows, seed, cores) {
   settings$draws <- min(settings$draws, 500L)
   settings$retries <- min(settings$retries, 1L)
   problem <- glm_problem(fit$design, rows, fit$family)
-  check_proper(problem, fit$priors, settings$prior_only)
   run <- sample_glm(problem, fit$priors, settings, seed, cores)
   fit[c("rows", "draws", "chains", "sampler")] <- list(
     rows,

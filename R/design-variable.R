@@ -75,7 +75,7 @@ freeze <- function(expr, data, env) {
   }
   expr <- map_arguments(expr, function(part) freeze(part, data, env))
   if (rlang::is_call(expr, "scale", ns = c("", "base"))) {
-    expr <- call("scale", match.call(scale, expr)$x)
+    expr <- call("scale", match.call(scale, expr)$x, center = FALSE, scale = FALSE)
   }
   tryCatch(stats::makepredictcall(value, expr), error = function(error) expr)
 }

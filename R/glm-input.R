@@ -2,41 +2,51 @@
 
 glm_problem <- function(design, rows, family) {
   x <- design_matrix(design, stored_cases(design, rows))
-  scales <- data_scales(cpp_column_moments(x, rows$weights), rows, family, design$intercept)
-  list(design = design, rows = rows, family = family, x = x, scales = scales)
+  list(design = design, rows = rows, family = family, x = x)
 }
 
-glm_input <- function(problem, priors, prior_only = FALSE) {
+# With no rows, the posterior is the prior.
+empty_problem <- function(design, family) {
+  names <- column_names(design)
+  list(
+    design = design,
+    rows = list(y = numeric(), trials = numeric(), weights = numeric(), offset = numeric()),
+    family = family,
+    x = matrix(0, 0, length(names), dimnames = list(NULL, names))
+  )
+}
+
+glm_input <- function(problem, priors) {
   family <- problem$family
-  scales <- problem$scales
+  scales <- priors$scales
   rows <- problem$rows[c("y", "trials", "weights", "offset")]
-  if (prior_only) {
-    rows <- lapply(rows, `[`, 0)
-  }
   blocks <- priors$coefficients
   blocks <- blocks[order(vapply(blocks, function(block) min(block$columns), 0))]
-  centre <- if (length(blocks) > 0) blocks[[1]]$centre
-  x_centre <- centre %||% scales$x_centre
+  x_centre <- scales$x_centre
   x_centre[seq_len(problem$design$intercept)] <- 0
   list(
     family = family,
-    x = if (prior_only) problem$x[0, , drop = FALSE] else problem$x,
+    x = problem$x,
     offset = rows$offset,
     rows = rows,
     blocks = lapply(blocks, block_input),
-    centred_intercept = !is.null(centre),
+    centred_intercept = has_centred_intercept(priors),
     aux = unname(lapply(priors$aux, scalar_priors)),
     scales = list(
       intercept = problem$design$intercept,
       x_centre = x_centre,
-      x_scale = priors$x_scale,
+      x_scale = scales$x_scale,
       location = scales$location,
       scale = scales$scale,
-      noise = priors$noise,
+      noise = scales$noise,
       rows = sum(rows$weights * rows$trials),
       aux_start = unname(c(c(sigma = scales$scale, shape = 1, df = 10)[family$aux], 1, 1)[1:2])
     )
   )
+}
+
+has_centred_intercept <- function(priors) {
+  any(vapply(priors$coefficients, function(block) !is.null(block$centre), TRUE))
 }
 
 block_input <- function(block) {

@@ -31,9 +31,9 @@ check_proper <- function(problem, priors, prior_only) {
     return()
   }
   check_flat_aux(flat_aux, problem, sum(sides$down | sides$up))
-  check_independent(problem, sides$down & sides$up)
+  check_independent(problem, priors$scales, sides$down & sides$up)
   if (problem$family$response %in% c("count", "trials")) {
-    check_not_separated(problem, sides)
+    check_not_separated(problem, priors$scales, sides)
   }
 }
 
@@ -51,17 +51,17 @@ check_flat_aux <- function(flat_aux, problem, flat_coefficients) {
 }
 
 # The chosen columns, scaled, and centred if the intercept is among them.
-standardised_columns <- function(problem, chosen) {
-  centre <- problem$scales$x_centre * (problem$design$intercept && chosen[1])
+standardised_columns <- function(problem, scales, chosen) {
+  centre <- scales$x_centre * (problem$design$intercept && chosen[1])
   centre[seq_len(problem$design$intercept)] <- 0
-  scale(problem$x[, chosen, drop = FALSE], centre[chosen], problem$scales$x_scale[chosen])
+  scale(problem$x[, chosen, drop = FALSE], centre[chosen], scales$x_scale[chosen])
 }
 
-check_independent <- function(problem, flat) {
+check_independent <- function(problem, scales, flat) {
   if (!any(flat)) {
     return()
   }
-  decomposed <- qr(standardised_columns(problem, flat), tol = 1e-9)
+  decomposed <- qr(standardised_columns(problem, scales, flat), tol = 1e-9)
   aliased <- colnames(problem$x)[flat][utils::tail(decomposed$pivot, sum(flat) - decomposed$rank)]
   if (length(aliased) > 0) {
     refuse(
@@ -75,7 +75,7 @@ check_independent <- function(problem, flat) {
 
 # Looks for a direction in which no row's likelihood falls. Under separation, iterated reweighting
 # runs off along one: either its estimate or its next step shows it.
-check_not_separated <- function(problem, sides) {
+check_not_separated <- function(problem, scales, sides) {
   flat <- sides$down | sides$up
   rows <- problem$rows
   binary <- problem$family$response == "trials"
@@ -83,7 +83,7 @@ check_not_separated <- function(problem, sides) {
   if (!any(flat) || !any(at_top | rows$y == 0)) {
     return()
   }
-  x <- standardised_columns(problem, flat)
+  x <- standardised_columns(problem, scales, flat)
   climb <- function(start, steps) {
     fit <- suppressWarnings(stats::glm.fit(
       x,

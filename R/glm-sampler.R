@@ -3,7 +3,7 @@
 glm_settings <- function(chains, draws, warmup, prior_only, control) {
   control <- check_control(
     control,
-    list(retries = 3, method = "auto", acceptance = NULL, max_depth = 10, thin = 1)
+    list(retries = 3, method = "auto", acceptance = NULL, max_depth = 10, thin = NULL)
   )
   list(
     chains = check_whole(chains, 1, 1000),
@@ -14,7 +14,7 @@ glm_settings <- function(chains, draws, warmup, prior_only, control) {
     method = check_choice(control$method, c("auto", "nuts")),
     acceptance = if (!is.null(control$acceptance)) check_number(control$acceptance, 0, 1),
     max_depth = check_whole(control$max_depth, 1, 15),
-    thin = check_whole(control$thin, 1, 1e4)
+    thin = if (!is.null(control$thin)) check_whole(control$thin, 1, 1e4)
   )
 }
 
@@ -27,14 +27,18 @@ has_prior <- function(priors, kinds) {
 first_run_settings <- function(problem, priors, settings, seed) {
   shrinks <- has_prior(priors, c("horseshoe", "r2d2"))
   columns <- ncol(problem$x)
-  tall <- problem$scales$observations > 2 * columns || settings$prior_only
+  observations <- sum(problem$rows$weights * problem$rows$trials)
+  tall <- observations > 2 * columns || observations == 0
+  jumps <- !tall &&
+    has_prior(priors, "horseshoe") &&
+    (has_centred_intercept(priors) || !problem$design$intercept)
   dimension <- columns * (1 + shrinks)
   list(
     draws = settings$draws,
     warmup = settings$warmup %||% if (shrinks || !tall) 500 else 200,
-    thin = settings$thin,
-    sweeps = getOption("sw", 0),
-    acceptance = settings$acceptance %||% if (shrinks) 0.93 else 0.8,
+    thin = settings$thin %||% if (shrinks && tall) 2 else 1,
+    sweeps = if (jumps) 5 else 0,
+    acceptance = settings$acceptance %||% if (shrinks) 0.85 else 0.8,
     max_depth = settings$max_depth,
     dense = dimension <= if (shrinks) 60 else 200,
     from_mode = if (shrinks) tall && dimension <= 60 else dimension <= if (tall) 1000 else 300,
@@ -45,7 +49,11 @@ first_run_settings <- function(problem, priors, settings, seed) {
 
 # Returns list(draws, sampler, checks).
 sample_glm <- function(problem, priors, settings, seed, cores) {
-  input <- glm_input(problem, priors, settings$prior_only)
+  check_proper(problem, priors, settings$prior_only)
+  if (settings$prior_only) {
+    problem <- empty_problem(problem$design, problem$family)
+  }
+  input <- glm_input(problem, priors)
   core <- first_run_settings(problem, priors, settings, seed)
   threads <- if (has_prior(priors, "custom")) 1 else cores
   for (retry in 0:settings$retries) {
@@ -86,7 +94,7 @@ next_run_settings <- function(core, sampler, checks, total, was_independence) {
   if (length(convergence_shortfalls(checks, 0, total)) > 0) {
     # Aim well past the bar, since the worst of many parameters must clear it.
     worst <- min(checks$ess_bulk, checks$ess_tail, total, na.rm = TRUE)
-    core$thin <- core$thin * min(max(ceiling(2.5 * enough_draws(total) / worst), 2), 8)
+    core$thin <- core$thin * min(max(ceiling(2 * enough_draws(total) / worst), 2), 8)
   }
   core
 }

@@ -1,13 +1,13 @@
 # From the user's prior arguments to one prior for every parameter.
 #
-# Resolved priors are list(coefficients, aux, x_scale, noise). `coefficients` has blocks, each
+# Resolved priors are list(coefficients, aux, scales). `coefficients` has blocks, each
 # list(prior, columns, names, default), which together cover every column once. The default block
 # of the intercept also has `centre`: its prior is on sum(centre * coefficients), the linear
 # predictor at the means. `aux` has a prior or a fixed number for each auxiliary parameter.
-# Shrinkage priors also depend on the columns' `x_scale` and the `noise`, which is 0 if it is sigma.
+# `scales` is from data_scales().
 
-# What default priors are scaled by. `moments` is list(mean, sd) of the design's columns. `level` is
-# the link of the mean response, and `location` is that less the offset.
+# What default priors are scaled by. `moments` is list(mean, sd) of the design's columns. `noise` is
+# a response's sd on the link scale at the null model, or 0 where sigma plays that part.
 data_scales <- function(moments, rows, family, intercept) {
   about <- function(mean, sd) if (intercept) sd else sqrt(mean^2 + sd^2)
   # A constant has no spread, so its size stands in.
@@ -15,7 +15,8 @@ data_scales <- function(moments, rows, family, intercept) {
   weights <- rows$weights
   if (family$link == "identity") {
     response <- cpp_column_moments(cbind(rows$y - rows$offset), weights)
-    level <- location <- response$mean
+    location <- response$mean
+    noise <- 0
     scale <- nonzero(about(response$mean, response$sd), response$mean)
   } else {
     # Half an observation each way keeps the link finite when every response is alike.
@@ -29,12 +30,13 @@ data_scales <- function(moments, rows, family, intercept) {
     }
     level <- cpp_link(family, mean)
     location <- level - exposure
+    noise <- cpp_link_noise(family, level)
     scale <- 1
   }
   list(
     x_centre = if (intercept) moments$mean else 0 * moments$mean,
     x_scale = nonzero(about(moments$mean, moments$sd), moments$mean),
-    level = level,
+    noise = noise,
     location = location,
     scale = scale,
     observations = sum(weights * rows$trials)
@@ -83,8 +85,7 @@ resolve_priors <- function(prior, prior_intercept, prior_aux, design, family, sc
   list(
     coefficients = blocks,
     aux = resolve_aux_priors(prior_aux, family, scales$scale),
-    x_scale = scales$x_scale,
-    noise = if (family$link == "identity") 0 else cpp_link_noise(family, scales$level)
+    scales = scales
   )
 }
 

@@ -102,9 +102,9 @@ has:\tabular{lll}{
    setting \tab default \tab meaning \cr
    \code{retries} \tab 3 \tab The most repeats of a run that is not good. Each thins at most 8 times more; a model that takes minutes gets one. \cr
    \code{method} \tab \code{"auto"} \tab \code{"nuts"} always uses NUTS. \cr
-   \code{acceptance} \tab 0.8; 0.93 under a shrinkage prior \tab The acceptance rate that NUTS's step size aims for. \cr
+   \code{acceptance} \tab 0.8; 0.85 under a shrinkage prior \tab The acceptance rate that NUTS's step size aims for. \cr
    \code{max_depth} \tab 10 \tab A trajectory has fewer than \code{2^max_depth} steps. \cr
-   \code{thin} \tab 1 \tab Transitions for each kept draw. \cr
+   \code{thin} \tab 1; 2 under a shrinkage prior, unless the data are wide \tab Transitions for each kept draw. \cr
 }
 }
 

@@ -1,0 +1,33 @@
+test_that("summaries are those of the draws, named as in glm()", {
+  fit <- bayes_glm(breaks ~ wool * tension, warpbreaks, "negbin", seed = 1)
+  names <- names(coef(glm(breaks ~ wool * tension, poisson, warpbreaks)))
+  draws <- as.matrix(fit)
+  expect_identical(dimnames(draws), list(NULL, c(names, "shape")))
+  expect_equal(coef(fit), colMeans(draws)[names])
+  expect_equal(vcov(fit), cov(draws[, names]))
+  expect_equal(c(confint(fit, "shape", 0.9)), unname(quantile(draws[, "shape"], c(0.05, 0.95))))
+  expect_named(tidy(fit), c("term", "estimate", "std.error", "conf.low", "conf.high"))
+  expect_equal(tidy(fit, auxiliary = TRUE)$std.error, unname(apply(draws, 2, sd)))
+  expect_equal(tidy(fit, exponentiate = TRUE)$estimate, unname(colMeans(exp(draws[, names]))))
+  expect_identical(dim(posterior::as_draws(fit)), c(1000L, 4L, 7L))
+  expect_refusal(confint(fit, "wool"), "parm.*woolB")
+})
+
+test_that("R-hat and effective sample sizes equal the posterior package's", {
+  set.seed(1)
+  for (size in c(40, 500)) {
+    chains <- function(memory) replicate(4, c(stats::filter(rnorm(size), memory, "recursive")))
+    series <- list(
+      chains(0),
+      chains(0.9),
+      chains(-0.5),
+      round(chains(0.3)),
+      exp(3 * chains(0)) * rep(c(1, 1, 1, 9), each = size)
+    )
+    ours <- convergence(sapply(series, c), 4)
+    expect_equal(ours$rhat, sapply(series, posterior::rhat), tolerance = 1e-4)
+    expect_equal(ours$ess_bulk, suppressWarnings(sapply(series, posterior::ess_bulk)))
+    expect_equal(ours$ess_tail, suppressWarnings(sapply(series, posterior::ess_tail)))
+  }
+  expect_true(all(is.na(convergence(matrix(1, 100), 2))))
+})
