@@ -11,6 +11,131 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_lm_statistics
+Rcpp::List cpp_lm_statistics(const Rcpp::List& blocks, SEXP weights, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_lm_statistics(SEXP blocksSEXP, SEXP weightsSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_statistics(blocks, weights, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_merge
+Rcpp::List cpp_lm_merge(const Rcpp::List& first, const Rcpp::List& second);
+RcppExport SEXP _bayesift_cpp_lm_merge(SEXP firstSEXP, SEXP secondSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type second(secondSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_merge(first, second));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_least_squares
+Rcpp::List cpp_lm_least_squares(const Rcpp::List& statistics, bool intercept);
+RcppExport SEXP _bayesift_cpp_lm_least_squares(SEXP statisticsSEXP, SEXP interceptSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type statistics(statisticsSEXP);
+    Rcpp::traits::input_parameter< bool >::type intercept(interceptSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_least_squares(statistics, intercept));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_solve
+Rcpp::List cpp_lm_solve(const Rcpp::List& statistics, bool intercept, const Rcpp::List& prior, const Rcpp::List& noise);
+RcppExport SEXP _bayesift_cpp_lm_solve(SEXP statisticsSEXP, SEXP interceptSEXP, SEXP priorSEXP, SEXP noiseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type statistics(statisticsSEXP);
+    Rcpp::traits::input_parameter< bool >::type intercept(interceptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type prior(priorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type noise(noiseSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_solve(statistics, intercept, prior, noise));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_draws
+Rcpp::NumericMatrix cpp_lm_draws(const Rcpp::List& input, int count, double seed, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_lm_draws(SEXP inputSEXP, SEXP countSEXP, SEXP seedSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_draws(input, count, seed, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_parameters
+Rcpp::List cpp_lm_parameters(const Rcpp::List& input, double level);
+RcppExport SEXP _bayesift_cpp_lm_parameters(SEXP inputSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_parameters(input, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_covariance
+Rcpp::NumericMatrix cpp_lm_covariance(const Rcpp::List& input);
+RcppExport SEXP _bayesift_cpp_lm_covariance(SEXP inputSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_covariance(input));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_rows
+Rcpp::List cpp_lm_rows(const Rcpp::List& input, SEXP x, bool noisy, double level, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_lm_rows(SEXP inputSEXP, SEXP xSEXP, SEXP noisySEXP, SEXP levelSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type noisy(noisySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_rows(input, x, noisy, level, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_mode
+Rcpp::NumericVector cpp_lm_mode(const Rcpp::List& input);
+RcppExport SEXP _bayesift_cpp_lm_mode(SEXP inputSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_mode(input));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_log_evidence
+double cpp_lm_log_evidence(const Rcpp::List& input);
+RcppExport SEXP _bayesift_cpp_lm_log_evidence(SEXP inputSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_log_evidence(input));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lm_likeliest
+Rcpp::NumericVector cpp_lm_likeliest(const Rcpp::List& input);
+RcppExport SEXP _bayesift_cpp_lm_likeliest(SEXP inputSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lm_likeliest(input));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_convergence
 Rcpp::List cpp_convergence(SEXP draws, int chains, const Rcpp::List& executor);
 RcppExport SEXP _bayesift_cpp_convergence(SEXP drawsSEXP, SEXP chainsSEXP, SEXP executorSEXP) {
@@ -171,6 +296,17 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_bayesift_cpp_lm_statistics", (DL_FUNC) &_bayesift_cpp_lm_statistics, 3},
+    {"_bayesift_cpp_lm_merge", (DL_FUNC) &_bayesift_cpp_lm_merge, 2},
+    {"_bayesift_cpp_lm_least_squares", (DL_FUNC) &_bayesift_cpp_lm_least_squares, 2},
+    {"_bayesift_cpp_lm_solve", (DL_FUNC) &_bayesift_cpp_lm_solve, 4},
+    {"_bayesift_cpp_lm_draws", (DL_FUNC) &_bayesift_cpp_lm_draws, 4},
+    {"_bayesift_cpp_lm_parameters", (DL_FUNC) &_bayesift_cpp_lm_parameters, 2},
+    {"_bayesift_cpp_lm_covariance", (DL_FUNC) &_bayesift_cpp_lm_covariance, 1},
+    {"_bayesift_cpp_lm_rows", (DL_FUNC) &_bayesift_cpp_lm_rows, 5},
+    {"_bayesift_cpp_lm_mode", (DL_FUNC) &_bayesift_cpp_lm_mode, 1},
+    {"_bayesift_cpp_lm_log_evidence", (DL_FUNC) &_bayesift_cpp_lm_log_evidence, 1},
+    {"_bayesift_cpp_lm_likeliest", (DL_FUNC) &_bayesift_cpp_lm_likeliest, 1},
     {"_bayesift_cpp_convergence", (DL_FUNC) &_bayesift_cpp_convergence, 3},
     {"_bayesift_cpp_column_moments", (DL_FUNC) &_bayesift_cpp_column_moments, 2},
     {"_bayesift_cpp_kernel_level", (DL_FUNC) &_bayesift_cpp_kernel_level, 0},
