@@ -11,6 +11,20 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_sample_bart
+Rcpp::List cpp_sample_bart(const Rcpp::List& model, const Rcpp::List& settings, const std::vector<int>& streams, double seed, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_sample_bart(SEXP modelSEXP, SEXP settingsSEXP, SEXP streamsSEXP, SEXP seedSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type streams(streamsSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_bart(model, settings, streams, seed, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_lm_statistics
 Rcpp::List cpp_lm_statistics(const Rcpp::List& blocks, SEXP weights, const Rcpp::List& executor);
 RcppExport SEXP _bayesift_cpp_lm_statistics(SEXP blocksSEXP, SEXP weightsSEXP, SEXP executorSEXP) {
@@ -168,6 +182,69 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_count_splits
+Rcpp::NumericMatrix cpp_count_splits(const Rcpp::List& source);
+RcppExport SEXP _bayesift_cpp_count_splits(SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_splits(source));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pruned_r_squared
+Rcpp::NumericMatrix cpp_pruned_r_squared(const Rcpp::List& source, SEXP shares, const Rcpp::List& kept, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_pruned_r_squared(SEXP sourceSEXP, SEXP sharesSEXP, SEXP keptSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pruned_r_squared(source, shares, kept, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pruning_gaps
+Rcpp::List cpp_pruning_gaps(const Rcpp::List& source, SEXP shares, const Rcpp::LogicalVector& kept, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_pruning_gaps(SEXP sourceSEXP, SEXP sharesSEXP, SEXP keptSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pruning_gaps(source, shares, kept, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_dependence
+Rcpp::NumericMatrix cpp_forest_dependence(const Rcpp::List& source, SEXP shares, const Rcpp::IntegerVector& held, const Rcpp::RawMatrix& codes, const Rcpp::List& family, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_forest_dependence(SEXP sourceSEXP, SEXP sharesSEXP, SEXP heldSEXP, SEXP codesSEXP, SEXP familySEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type held(heldSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::RawMatrix& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_dependence(source, shares, held, codes, family, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_average_rows
+std::vector<double> cpp_average_rows(const Rcpp::List& input, bool of_mean, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_average_rows(SEXP inputSEXP, SEXP of_meanSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< bool >::type of_mean(of_meanSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_average_rows(input, of_mean, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sample_glm
 Rcpp::List cpp_sample_glm(const Rcpp::List& input, const Rcpp::List& settings, const Rcpp::List& executor);
 RcppExport SEXP _bayesift_cpp_sample_glm(SEXP inputSEXP, SEXP settingsSEXP, SEXP executorSEXP) {
@@ -296,6 +373,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_bayesift_cpp_sample_bart", (DL_FUNC) &_bayesift_cpp_sample_bart, 5},
     {"_bayesift_cpp_lm_statistics", (DL_FUNC) &_bayesift_cpp_lm_statistics, 3},
     {"_bayesift_cpp_lm_merge", (DL_FUNC) &_bayesift_cpp_lm_merge, 2},
     {"_bayesift_cpp_lm_least_squares", (DL_FUNC) &_bayesift_cpp_lm_least_squares, 2},
@@ -310,6 +388,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_convergence", (DL_FUNC) &_bayesift_cpp_convergence, 3},
     {"_bayesift_cpp_column_moments", (DL_FUNC) &_bayesift_cpp_column_moments, 2},
     {"_bayesift_cpp_kernel_level", (DL_FUNC) &_bayesift_cpp_kernel_level, 0},
+    {"_bayesift_cpp_count_splits", (DL_FUNC) &_bayesift_cpp_count_splits, 1},
+    {"_bayesift_cpp_pruned_r_squared", (DL_FUNC) &_bayesift_cpp_pruned_r_squared, 4},
+    {"_bayesift_cpp_pruning_gaps", (DL_FUNC) &_bayesift_cpp_pruning_gaps, 4},
+    {"_bayesift_cpp_forest_dependence", (DL_FUNC) &_bayesift_cpp_forest_dependence, 6},
+    {"_bayesift_cpp_average_rows", (DL_FUNC) &_bayesift_cpp_average_rows, 3},
     {"_bayesift_cpp_sample_glm", (DL_FUNC) &_bayesift_cpp_sample_glm, 3},
     {"_bayesift_cpp_glm_mode", (DL_FUNC) &_bayesift_cpp_glm_mode, 2},
     {"_bayesift_cpp_glm_density", (DL_FUNC) &_bayesift_cpp_glm_density, 2},

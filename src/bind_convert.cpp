@@ -2,6 +2,7 @@
 #include <string>
 
 #include "bind.h"
+#include "bind_forest.h"
 #include "core/predictive/linear_draws.h"
 
 namespace bayesift::bind {
@@ -85,6 +86,7 @@ ObservationTable as_observations(const Rcpp::List& rows) {
 std::unique_ptr<const LinkDraws> as_link_draws(const Rcpp::List& source) {
   const std::string kind = source["kind"];
   if (kind == "stored") return std::make_unique<StoredDraws>(as_matrix(source["eta"], "draws"));
+  if (kind == "forest") return as_forest_draws(source);
   const MatrixView coefficients = as_matrix(source["coefficients"], "draws");
   const MatrixView x = as_matrix(source["x"], "rows");
   require(coefficients.cols == x.cols, "draws");
