@@ -125,3 +125,19 @@ cpp_inverse_link <- function(family, eta) {
     .Call(`_bayesift_cpp_inverse_link`, family, eta)
 }
 
+cpp_weigh_folds <- function(input, fold_of, folds, executor) {
+    .Call(`_bayesift_cpp_weigh_folds`, input, fold_of, folds, executor)
+}
+
+cpp_search <- function(input, rules, method, weights, executor) {
+    .Call(`_bayesift_cpp_search`, input, rules, method, weights, executor)
+}
+
+cpp_project <- function(input, executor) {
+    .Call(`_bayesift_cpp_project`, input, executor)
+}
+
+cpp_score_paths <- function(input, held_out, paths, ends, executor) {
+    .Call(`_bayesift_cpp_score_paths`, input, held_out, paths, ends, executor)
+}
+

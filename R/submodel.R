@@ -1,9 +1,99 @@
 #' A small model that stands in for a large one
 #'
-#' A submodel is an ordinary model that needs only its own columns in `newdata`.
+#' Projects the reference's posterior onto some of its terms: see [select_terms()]. The result is an
+#' ordinary model that needs only its own columns in `newdata`. Its intervals carry the reference's
+#' uncertainty, and its dispersion allows for the terms left out.
 #'
-#' @param x A selection, a fit or a variable importance.
-#' @param ... Passed to methods.
+#' @param x A selection, a fit, anything that [as_reference()] accepts, or a result of
+#'   [variable_importance()].
+#' @param size A whole number: a size of the selection. `NULL` takes that of [selected_terms()].
+#' @param terms A character vector of terms. For a fit it may also be a one-sided formula, which can
+#'   make new terms from the fit's variables.
+#' @param draws A whole number of evenly spaced draws to project. `NULL` takes them all, or as few as
+#'   400 when there are many rows.
+#' @inheritParams select_terms
 #' @return A model: see [predict()][predict.bayesift_model] and [parameters].
+#' @examples
+#' fit <- bayes_glm(mpg ~ wt + hp + qsec + drat, mtcars)
+#' small <- submodel(select_terms(fit), size = 1)
+#' predict(small, data.frame(wt = 3), interval = "prediction")
+#' submodel(fit, terms = c("wt", "qsec"))
 #' @export
 submodel <- function(x, ...) UseMethod("submodel")
+
+#' @rdname submodel
+#' @export
+submodel.bayesift_selection <- function(
+  x,
+  size = NULL,
+  ...,
+  terms = NULL,
+  draws = NULL,
+  cores = getOption("mc.cores", 2)
+) {
+  check_no_dots(...)
+  check_model(check_selection(x)$reference)
+  if (!is.null(size) && !is.null(terms)) {
+    refuse("Give {.arg size} or {.arg terms}, not both.")
+  }
+  chosen <- if (is.null(terms)) {
+    size <- size %||% announced_size(x, "default")
+    x$steps[[check_whole(size, max = length(x$steps) - 1) + 1]]
+  } else {
+    find_terms(terms, x$scope$design, "terms", x$groups)
+  }
+  project_onto(x$reference, x$scope, chosen, x$penalty, draws, cores, match.call())
+}
+
+#' @rdname submodel
+#' @export
+submodel.default <- function(
+  x,
+  terms,
+  ...,
+  penalty = 0,
+  draws = NULL,
+  cores = getOption("mc.cores", 2)
+) {
+  check_no_dots(...)
+  reference <- as_reference(x)
+  if (missing(terms)) {
+    refuse("{.arg terms} is missing.", i = "Name the terms, or let {.fn select_terms} choose them.")
+  }
+  is_formula <- inherits(terms, "formula")
+  scope <- new_scope(reference, if (is_formula) terms, parent.frame(), "terms")
+  design <- scope$design
+  chosen <- if (is_formula) seq_along(design$terms) else find_terms(terms, design, "terms")
+  project_onto(reference, scope, chosen, check_penalty(penalty), draws, cores, match.call())
+}
+
+project_onto <- function(reference, scope, terms, penalty, draws, cores, call) {
+  check_hierarchy(terms, scope$design, "terms")
+  job <- new_job(reference, scope, as.list(sort(terms)), penalty, check_whole(cores, min = 1))
+  draws <- draws %||% max(400, 2e7 %/% length(job$positions))
+  positions <- spaced_draws(reference, check_whole(draws, min = 1))
+  projected <- project_draws(job, positions)
+  colnames(projected) <- parameter_names(column_names(job$design), reference$family)
+  complete <- length(job$positions) == length(scope$rows$y)
+  call[[1]] <- quote(submodel)
+  new_model(
+    c("bayesift_projected", "bayesift_submodel"),
+    call,
+    reference$family,
+    list(
+      design = job$design,
+      rows = if (complete) scope$rows else take_rows(scope$rows, job$positions),
+      na.action = if (complete) reference$na.action
+    ),
+    projected,
+    if (length(positions) == nrow(reference$draws)) reference$chains else 1L,
+    source = model_title(reference),
+    penalty = penalty
+  )
+}
+
+#' @export
+model_title.bayesift_projected <- function(model) {
+  penalised <- if (model$penalty > 0) paste(" with penalty", format(model$penalty))
+  paste0("Submodel projected", penalised, " from: ", model$source)
+}

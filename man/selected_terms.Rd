@@ -2,18 +2,41 @@
 % Please edit documentation in R/selected-terms.R
 \name{selected_terms}
 \alias{selected_terms}
+\alias{selected_terms.bayesift_selection}
 \title{The terms worth keeping}
 \usage{
 selected_terms(x, ...)
+
+\method{selected_terms}{bayesift_selection}(x, rule = c("default", "projpred", "kulprit", "best"), ...)
 }
 \arguments{
-\item{x}{A selection or a variable importance.}
+\item{x}{A selection from \code{\link[=select_terms]{select_terms()}}, or a result of \code{\link[=variable_importance]{variable_importance()}}.}
 
-\item{...}{Passed to methods.}
+\item{...}{Must be empty.}
+
+\item{rule}{A string: the rule that chooses the size.}
 }
 \value{
-A character vector, in order of entry.
+A character vector of terms, in order of entry. A group gives all its terms.
 }
 \description{
-The terms worth keeping
+Chooses the smallest submodel that is good enough, by its validated ELPD. Standard errors here
+are those of the difference between two models.
+}
+\details{
+\itemize{
+\item \code{"default"}: the submodel must be within one standard error, or within 4, of the reference;
+and within two standard errors, or within 4, of the best submodel. The second condition matters
+when the reference overfits. If no size meets both, the second alone decides.
+\item \code{"projpred"}: within one standard error of the reference.
+\item \code{"kulprit"}: within 4 of the reference.
+\item \code{"best"}: the highest ELPD.
+}
+
+If no size meets \code{"projpred"} or \code{"kulprit"}, the best is taken, with a message.
+}
+\examples{
+sel <- select_terms(bayes_glm(Fertility ~ ., swiss))
+selected_terms(sel)
+selected_terms(sel, rule = "best")
 }

@@ -2,18 +2,61 @@
 % Please edit documentation in R/submodel.R
 \name{submodel}
 \alias{submodel}
+\alias{submodel.bayesift_selection}
+\alias{submodel.default}
 \title{A small model that stands in for a large one}
 \usage{
 submodel(x, ...)
+
+\method{submodel}{bayesift_selection}(
+  x,
+  size = NULL,
+  ...,
+  terms = NULL,
+  draws = NULL,
+  cores = getOption("mc.cores", 2)
+)
+
+\method{submodel}{default}(
+  x,
+  terms,
+  ...,
+  penalty = 0,
+  draws = NULL,
+  cores = getOption("mc.cores", 2)
+)
 }
 \arguments{
-\item{x}{A selection, a fit or a variable importance.}
+\item{x}{A selection, a fit, anything that \code{\link[=as_reference]{as_reference()}} accepts, or a result of
+\code{\link[=variable_importance]{variable_importance()}}.}
 
-\item{...}{Passed to methods.}
+\item{...}{Must be empty.}
+
+\item{size}{A whole number: a size of the selection. \code{NULL} takes that of \code{\link[=selected_terms]{selected_terms()}}.}
+
+\item{terms}{A character vector of terms. For a fit it may also be a one-sided formula, which can
+make new terms from the fit's variables.}
+
+\item{draws}{A whole number of evenly spaced draws to project. \code{NULL} takes them all, or as few as
+400 when there are many rows.}
+
+\item{cores}{A whole number of threads. It does not change the result.}
+
+\item{penalty}{A number: a ridge penalty on standardised columns, which shrinks the coefficient
+of an uncorrelated one by about \code{1 / (1 + penalty)}. Even at 0, separated and collinear
+projections stay finite.}
 }
 \value{
 A model: see \link[=predict.bayesift_model]{predict()} and \link{parameters}.
 }
 \description{
-A submodel is an ordinary model that needs only its own columns in \code{newdata}.
+Projects the reference's posterior onto some of its terms: see \code{\link[=select_terms]{select_terms()}}. The result is an
+ordinary model that needs only its own columns in \code{newdata}. Its intervals carry the reference's
+uncertainty, and its dispersion allows for the terms left out.
+}
+\examples{
+fit <- bayes_glm(mpg ~ wt + hp + qsec + drat, mtcars)
+small <- submodel(select_terms(fit), size = 1)
+predict(small, data.frame(wt = 3), interval = "prediction")
+submodel(fit, terms = c("wt", "qsec"))
 }

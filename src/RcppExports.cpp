@@ -371,6 +371,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_weigh_folds
+Rcpp::List cpp_weigh_folds(const Rcpp::List& input, SEXP fold_of, int folds, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_weigh_folds(SEXP inputSEXP, SEXP fold_ofSEXP, SEXP foldsSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type fold_of(fold_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type folds(foldsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weigh_folds(input, fold_of, folds, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_search
+Rcpp::List cpp_search(const Rcpp::List& input, const Rcpp::List& rules, const std::string& method, SEXP weights, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_search(SEXP inputSEXP, SEXP rulesSEXP, SEXP methodSEXP, SEXP weightsSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search(input, rules, method, weights, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_project
+Rcpp::NumericMatrix cpp_project(const Rcpp::List& input, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_project(SEXP inputSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_project(input, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_score_paths
+Rcpp::List cpp_score_paths(const Rcpp::List& input, const Rcpp::List& held_out, const Rcpp::List& paths, const std::vector<int>& ends, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_score_paths(SEXP inputSEXP, SEXP held_outSEXP, SEXP pathsSEXP, SEXP endsSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type held_out(held_outSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type paths(pathsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type ends(endsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_score_paths(input, held_out, paths, ends, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_sample_bart", (DL_FUNC) &_bayesift_cpp_sample_bart, 5},
@@ -404,6 +456,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_loo_rows", (DL_FUNC) &_bayesift_cpp_loo_rows, 2},
     {"_bayesift_cpp_link", (DL_FUNC) &_bayesift_cpp_link, 2},
     {"_bayesift_cpp_inverse_link", (DL_FUNC) &_bayesift_cpp_inverse_link, 2},
+    {"_bayesift_cpp_weigh_folds", (DL_FUNC) &_bayesift_cpp_weigh_folds, 4},
+    {"_bayesift_cpp_search", (DL_FUNC) &_bayesift_cpp_search, 5},
+    {"_bayesift_cpp_project", (DL_FUNC) &_bayesift_cpp_project, 2},
+    {"_bayesift_cpp_score_paths", (DL_FUNC) &_bayesift_cpp_score_paths, 5},
     {NULL, NULL, 0}
 };
 

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/family/expectation.h"
 #include "core/simd/array.h"
 
 namespace bayesift {
@@ -35,6 +36,10 @@ FamilyPointer make_family(const std::string& name, const std::string& link) {
     if (name == entry.name && link == entry.link) return entry.make();
   }
   throw std::invalid_argument("There is no " + name + " family with a " + link + " link.");
+}
+
+ExpectationPointer Family::expect(const Observations& rows, Buffer means, const Aux& aux) const {
+  return std::make_unique<Expectation>(*this, rows, std::move(means), aux);
 }
 
 // A continuous family's normalizer involves y only through a constant; a discrete one's is the

@@ -52,6 +52,9 @@ struct FamilyTraits {
   bool quadratic;
 };
 
+class Expectation;
+using ExpectationPointer = std::unique_ptr<const Expectation>;
+
 class Family {
  public:
   Family(const FamilyKernels& kernels, const FamilyTraits& traits)
@@ -89,6 +92,9 @@ class Family {
   virtual double variance(double mean, double trials, const Aux& aux) const = 0;
   virtual double cdf(const Observation& at, double mean, const Aux& aux) const = 0;
   virtual double simulate(double mean, double trials, const Aux& aux, Rng& rng) const = 0;
+
+  // The log density, averaged over responses from this family with these means and `aux`.
+  virtual ExpectationPointer expect(const Observations& rows, Buffer means, const Aux& aux) const;
 
  private:
   FamilyKernels kernels_;

@@ -21,3 +21,27 @@ struct Density {
 };
 
 constexpr FamilyKernels kKernels = kernels_of<Density>();
+
+// The weighted sum over rows of 1 - E (1 - u)^Y, where Y has the mean rows.y.
+BAYESIFT_KERNEL double thinned_nonzero(const Observations& rows, double u, double shape) {
+  Doubles total = {};
+  for (Index i = 0; i < rows.size; i += kLanes) {
+    const Index left = rows.size - i;
+    const Doubles log_zero = -shape * log1p(load(rows.y + i, left) * (u / shape));
+    total -= load(rows.weights + i, left) * expm1(log_zero);
+  }
+  return lane_sum(total);
+}
+
+// The sum of heights * (exp(-t) - exp(-shape t)) over the nodes t.
+BAYESIFT_KERNEL LogLikelihood shape_integral(const double* nodes, const double* heights,
+                                             Index count, double shape) {
+  Terms total;
+  for (Index j = 0; j < count; j += kLanes) {
+    const Doubles t = load(nodes + j, count - j);
+    const Doubles decay = -shape * t;
+    accumulate(total, {expm1(-t) - expm1(decay), Doubles{}, Doubles{}, -decay * exp(decay)},
+               load(heights + j, count - j));
+  }
+  return sum_terms(total);
+}

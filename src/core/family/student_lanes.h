@@ -28,3 +28,31 @@ struct Density {
 };
 
 constexpr FamilyKernels kKernels = kernels_of<Density>();
+
+// The score averaged over responses y + noise. The curvature is the true one, kept positive.
+BAYESIFT_KERNEL LogLikelihood noisy_score(const Observations& rows, const double* eta,
+                                          const Aux& aux, const Buffer& noise, const Buffer& masses,
+                                          const RowDerivatives& out) {
+  const AuxLanes lanes = aux_lanes(broadcast(aux[0]), broadcast(aux[1]));
+  Terms total;
+  for (Index i = 0; i < rows.size; i += kLanes) {
+    const Index left = rows.size - i;
+    const Row row = load_row(rows, i);
+    const Doubles location = load(eta + i, left);
+    Terms mean;
+    Doubles squared_slope = {};
+    for (Index node = 0; node < length(noise); ++node) {
+      const Terms terms = Density::score(row, location - noise[node], lanes);
+      accumulate(mean, terms, broadcast(masses[node]));
+      mean.slope += masses[node] * terms.slope;
+      mean.curvature += masses[node] * terms.curvature;
+      squared_slope += masses[node] * terms.slope * terms.slope;
+    }
+    const Doubles weight = load(rows.weights + i, left);
+    const Doubles curvature = mean.curvature - squared_slope * (2.0 / (aux[1] + 1.0));
+    accumulate(total, mean, weight);
+    store(out.slope + i, left, weight * mean.slope);
+    store(out.curvature + i, left, weight * at_least(curvature, 0.01 * mean.curvature));
+  }
+  return sum_terms(total);
+}

@@ -3,6 +3,8 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
+#include "core/math/cholesky_solver.h"
+
 namespace bayesift {
 
 std::optional<Matrix> cholesky(const Matrix& matrix) {
@@ -21,6 +23,34 @@ Spectrum symmetric_spectrum(const Matrix& matrix) {
   if (matrix.size() == 0) return {};
   const Eigen::SelfAdjointEigenSolver<Matrix> solver(matrix);
   return {solver.eigenvalues(), solver.eigenvectors()};
+}
+
+bool CholeskySolver::factor(const double* matrix, Index size, double damping) {
+  Matrix damped = Eigen::Map<const Matrix>(matrix, size, size);
+  damped.diagonal() *= 1.0 + damping;
+  const std::optional<Matrix> lower = cholesky(damped);
+  if (!lower) return false;
+  lower_.assign(lower->data(), lower->data() + lower->size());
+  size_ = size;
+  return true;
+}
+
+void CholeskySolver::whiten(double* x) const {
+  for (Index j = 0; j < size_; ++j) {
+    const double* column = lower_.data() + j * size_;
+    x[j] /= column[j];
+    for (Index i = j + 1; i < size_; ++i) x[i] -= column[i] * x[j];
+  }
+}
+
+void CholeskySolver::solve(double* x) const {
+  whiten(x);
+  for (Index j = size_ - 1; j >= 0; --j) {
+    const double* column = lower_.data() + j * size_;
+    double rest = x[j];
+    for (Index i = j + 1; i < size_; ++i) rest -= column[i] * x[i];
+    x[j] = rest / column[j];
+  }
 }
 
 }  // namespace bayesift

@@ -1,0 +1,84 @@
+# Splits rows into folds, and refits a model without each. A fold is list(positions, weights): the
+# rows that it holds out, and how much of each.
+
+# `folds` is a count, or a label for each row. Returns the count, or codes from 1.
+read_folds <- function(folds, fit, arg = "folds") {
+  rows <- model_rows(fit)
+  size <- length(rows$y)
+  pieces <- sum(fold_pieces(rows$weights))
+  if (pieces < 2) {
+    refuse("Cross-validation needs at least two rows.")
+  }
+  if (length(folds) <= 1) {
+    return(check_whole(folds %||% min(10, pieces), min = 2, max = min(pieces, 1e9), arg = arg))
+  }
+  if (length(folds) == size + length(fit$na.action) && length(fit$na.action) > 0) {
+    folds <- folds[-fit$na.action]
+  }
+  if (!is.atomic(folds) || length(folds) != size) {
+    refuse("{.arg {arg}} has length {length(folds)}, but the fit has {size} rows.")
+  }
+  if (anyNA(folds)) {
+    refuse("{.arg {arg}} is missing in {row_label(rows$data, which(is.na(folds))[1])}.")
+  }
+  if (all(folds == folds[1])) {
+    refuse("{.arg {arg}} must have at least two different values.")
+  }
+  match(folds, sort(unique(folds), method = "radix"))
+}
+
+# A row of weight w can be shared out in floor(w) equal pieces.
+fold_pieces <- function(weights) pmax(floor(weights), 1)
+
+# From read_folds(). Given a count, rows with neighbouring responses go to different folds.
+make_folds <- function(folds, rows, seed) {
+  if (length(folds) > 1) {
+    members <- unname(split(seq_along(folds), folds))
+    return(lapply(members, function(held) list(positions = held, weights = rows$weights[held])))
+  }
+  size <- length(rows$y)
+  dealt <- with_own_seed(seed, {
+    sorted <- order(rows$y / rows$trials, stats::runif(size))
+    sorted[order((seq_len(size) - 1) %/% folds, stats::runif(size))]
+  })
+  pieces <- fold_pieces(rows$weights)
+  last <- cumsum(pieces[dealt])[order(dealt)]
+  lapply(seq_len(folds), function(fold) {
+    count <- (last - fold) %/% folds - (last - pieces - fold) %/% folds
+    held <- which(count > 0)
+    list(positions = held, weights = rows$weights[held] * (count[held] / pieces[held]))
+  })
+}
+
+# Each row's weight outside the fold.
+training_weights <- function(weights, fold) {
+  weights[fold$positions] <- weights[fold$positions] - fold$weights
+  weights
+}
+
+# For each fold: `elpd`, the score of each held-out row under the model fitted without the fold,
+# and as `model` at most `draws` of that model's draws.
+refit_folds <- function(fit, folds, seed, cores, draws = 0) {
+  seeds <- with_own_seed(seed, sample.int(.Machine$integer.max, length(folds)))
+  tasks <- Map(c, folds, seed = seeds, number = seq_along(folds))
+  unlist(across_workers(tasks, refit_each, fit, cores, draws), recursive = FALSE)
+}
+
+refit_each <- function(folds, fit, cores, draws) {
+  rows <- model_rows(fit)
+  executor <- new_executor(cores, "Refitting")
+  lapply(seq_along(folds), function(i) {
+    fold <- folds[[i]]
+    executor$report((i - 1) / length(folds))
+    training <- rows
+    training$weights <- training_weights(rows$weights, fold)
+    model <- tryCatch(
+      refit(fit, take_rows(training, which(training$weights > 0)), fold$seed, cores),
+      error = function(error) refuse("Can't refit without fold {fold$number}.", parent = error)
+    )
+    held_out <- stored_cases(fit$design, take_rows(rows, fold$positions))
+    elpd <- cpp_log_predictive_rows(predictive_input(model, held_out), new_executor(cores))
+    model["rows"] <- list(NULL)
+    list(elpd = elpd, model = if (draws > 0) take_draws(model, spaced_draws(model, draws)))
+  })
+}

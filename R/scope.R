@@ -1,0 +1,130 @@
+# The terms that submodels may use. A scope is list(design, rows), like a prepared data set, with
+# the reference's response, offsets, weights and rows.
+
+# `formula` is NULL for the reference's own terms.
+new_scope <- function(reference, formula, env, arg = "scope") {
+  design <- reference$design
+  rows <- model_rows(reference)
+  design$allows_missing <- FALSE
+  if (is.null(formula)) {
+    return(list(design = design, rows = rows))
+  }
+  formula <- expand_scope(as_model_formula(formula, env, arg), design, arg)
+  parsed <- read_formula(formula, rows$data)
+  check_scope(parsed, design, arg)
+  learnt <- learn_variables(parsed$predictors, rows$data, environment(formula))
+  check_values(learnt$variables, learnt$values, learnt$data, seq_along(rows$y))
+  rows$data <- learnt$data
+  rows$computed <- computed_values(learnt$variables, learnt$values)
+  parsed$intercept <- parsed$intercept && design$intercept
+  design[c("intercept", "terms", "variables")] <- learn_terms(parsed, learnt$variables, rows)
+  design$env <- learnt$env
+  list(design = design, rows = rows)
+}
+
+# Writes out `.` as the reference's terms, which may call functions that only the fit still has.
+expand_scope <- function(formula, design, arg) {
+  if (length(formula) != 2) {
+    refuse("{.arg {arg}} must be a one-sided formula such as {.code ~ a + b}.")
+  }
+  if (!"." %in% all.vars(formula)) {
+    return(formula)
+  }
+  design$offsets <- list()
+  own <- list(. = call("(", design_formula(design)[[3]]))
+  kept <- if (!isNamespace(design$env)) as.list(design$env, all.names = TRUE)
+  rlang::new_formula(
+    NULL,
+    do.call(substitute, list(formula[[2]], own)),
+    list2env(as.list(kept), parent = environment(formula))
+  )
+}
+
+check_scope <- function(parsed, design, arg) {
+  if (length(parsed$offsets) > 0) {
+    refuse("{.arg {arg}} can't hold an offset: every submodel has the reference's.")
+  }
+  response <- setdiff(raw_columns(list(design$response)), raw_columns(design$variables))
+  used <- intersect(response, unlist(lapply(parsed$predictors, free_symbols)))
+  if (length(used) > 0) {
+    refuse("{.arg {arg}} uses the response {.var {used}} as a predictor.")
+  }
+}
+
+# Trees accept missing predictors, but linear submodels can't. Returns the rows' positions.
+complete_rows <- function(scope) {
+  variables <- scope$design$variables
+  positions <- seq_along(scope$rows$y)
+  values <- stored_values(variables, scope$rows)
+  complete_positions(variables, values, scope$rows$data, positions, stats::na.omit)$positions
+}
+
+# Positions of `names` among `labels`. Spaces, backticks and the order within `a:b` may differ.
+match_labels <- function(names, labels) {
+  key <- function(x) {
+    parts <- strsplit(gsub("[` ]", "", x), ":", fixed = TRUE)
+    vapply(parts, function(part) paste(sort(part), collapse = ":"), "")
+  }
+  positions <- match(names, labels)
+  if (anyNA(positions)) {
+    positions[is.na(positions)] <- match(key(names[is.na(positions)]), key(labels))
+  }
+  positions
+}
+
+# The indices of the terms that `names` call for, in order. A group's name stands for its terms.
+find_terms <- function(names, design, arg, groups = list()) {
+  if (!is.null(names) && !is.character(names) || anyNA(names)) {
+    refuse("{.arg {arg}} must be names of terms, not {describe_value(names)}.")
+  }
+  members <- c(groups, as.list(seq_along(design$terms)))
+  labels <- c(names(groups), term_labels(design))
+  positions <- match_labels(names, labels)
+  if (anyNA(positions)) {
+    unknown <- names[is.na(positions)]
+    refuse(
+      "{.arg {arg}} names {.val {unknown}}, which {?is/are} not among the terms in scope.",
+      i = "The choices are {.val {unique(labels)}}."
+    )
+  }
+  unique(as.integer(unlist(members[positions])))
+}
+
+# For each term, the other terms whose variables are all among its own.
+lower_order_terms <- function(design) {
+  sets <- lapply(design$terms, `[[`, "variables")
+  having <- split(
+    rep(seq_along(sets), lengths(sets)),
+    factor(unlist(sets), seq_along(design$variables))
+  )
+  sizes <- lengths(sets)
+  lapply(sets, function(set) {
+    if (length(set) == 1) {
+      return(integer())
+    }
+    runs <- rle(sort(unlist(having[set], use.names = FALSE)))
+    runs$values[runs$lengths == sizes[runs$values] & runs$lengths < length(set)]
+  })
+}
+
+# A factor's interaction is coded as contrasts with its lower-order terms, so it needs them.
+# `always` demands them of any interaction.
+check_hierarchy <- function(terms, design, arg, always = FALSE) {
+  lower <- lower_order_terms(design)
+  for (term in terms[lengths(lower[terms]) > 0]) {
+    absent <- term_labels(design)[setdiff(lower[[term]], terms)]
+    levels <- lapply(design$variables[design$terms[[term]]$variables], `[[`, "levels")
+    if (length(absent) > 0 && (always || any(lengths(levels) > 0))) {
+      refuse(
+        "{.arg {arg}} has {.val {design$terms[[term]]$label}} without its lower-order
+         term{cli::qty(length(absent))}{?s} {.val {absent}}."
+      )
+    }
+  }
+}
+
+# The columns of the data that each term needs.
+term_columns <- function(design) {
+  columns <- lapply(design$variables, function(variable) names(variable$prototypes))
+  lapply(design$terms, function(term) unique(unlist(columns[term$variables])))
+}

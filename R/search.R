@@ -1,0 +1,134 @@
+# Runs the searches of a plan (see validation.R), and scores their submodels. The job also has the
+# search's `method` and `rules`, and the number of `draws` to project.
+#
+# Scores are list(y, trials, weights, elpd, mean). The last two have a row for each held-out row,
+# and a column for each submodel and then one for the reference.
+
+# With no `max_terms`, the search goes on until this many terms in a row have brought no gain.
+search_patience <- 5
+
+# Returns list(order, scores, fold_orders, votes), where the orders are of units.
+search_and_score <- function(job, plan, max_terms) {
+  most <- min(length(job$layout$widths), max_terms)
+  forced <- length(job$rules$forced)
+  size <- if (!is.null(max_terms) || most <= forced + 15) most else forced + 10L
+  scores <- NULL
+  repeat {
+    job$rules$size <- size
+    orders <- search_reference(job, plan)
+    searched <- lapply(plan$parts, function(part) {
+      if (is.null(part$model)) orders else search_once(job, part$model, training_sample(job, part))
+    })
+    done <- max(NCOL(scores$elpd) - 1L, 0L)
+    scores <- bind_scores(scores, score_parts(job, plan, searched, done:size))
+    if (size == most || !worth_going_on(job, scores)) {
+      break
+    }
+    size <- min(most, max(size + search_patience, ceiling(1.5 * size)))
+  }
+  votes <- unlist(lapply(plan$parts, `[[`, "votes"), use.names = FALSE)
+  list(
+    order = orders[[1]],
+    scores = scores,
+    fold_orders = unlist(searched, recursive = FALSE)[votes > 0],
+    votes = votes[votes > 0]
+  )
+}
+
+# Reaching the reference is no reason to stop, since a submodel may beat it. Falling short is a
+# reason to go on: to the end if the candidates can rebuild the reference, else for twice as long.
+worth_going_on <- function(job, scores) {
+  elpd <- utils::head(colSums(scores$elpd * scores$weights), -1)
+  gained_within <- function(steps) max(elpd) > max(elpd[1], utils::head(elpd, -steps)) + 1
+  if (length(elpd) > length(job$positions)) {
+    return(FALSE)
+  }
+  if (any(near_reference(scores)[seq_along(elpd) > length(job$rules$forced)])) {
+    return(gained_within(search_patience))
+  }
+  job$can_rebuild || gained_within(2 * search_patience)
+}
+
+# The whole data's order, then each importance-sampled fold's.
+search_reference <- function(job, plan) {
+  folds <- max(plan$fold_of, 0)
+  if (folds == 0 || !is.null(plan$weights)) {
+    return(search_once(job, job$reference, job$sample, plan$weights))
+  }
+  batches <- lapply(split_evenly(seq_len(folds), folds_at_once(job)), function(batch) {
+    rows <- which(plan$fold_of %in% batch)
+    weighed <- weigh_folds(
+      job,
+      take_cases(job$sample$cases, rows),
+      match(plan$fold_of[rows], batch)
+    )
+    search_once(job, job$reference, job$sample, weighed$weights)
+  })
+  c(batches[[1]][1], unlist(lapply(batches, `[`, -1), recursive = FALSE))
+}
+
+search_once <- function(job, model, sample, fold_weights = NULL) {
+  draws <- nrow(model$draws)
+  cpp_search(
+    projection_input(model, sample, job$layout),
+    job$rules,
+    job$method,
+    cbind(rep(1 / draws, draws), fold_weights),
+    new_executor(job$cores, "Searching")
+  )
+}
+
+training_sample <- function(job, part) {
+  if (is.null(part$model)) {
+    return(job$sample)
+  }
+  weights <- training_weights(job$sample$cases$weights, part$held)
+  take_sample(job$sample, which(weights > 0), weights[weights > 0])
+}
+
+# `paths` holds a list of paths for each part, whose submodels end at `ends`.
+score_parts <- function(job, plan, paths, ends) {
+  executor <- new_executor(job$cores, "Projecting")
+  scores <- lapply(seq_along(paths), function(i) {
+    score_part(job, plan$parts[[i]], paths[[i]], ends, executor_part(executor, i, length(paths)))
+  })
+  gather <- function(name, bind) do.call(bind, lapply(scores, `[[`, name))
+  in_order <- order(gather("row", c))
+  c(
+    lapply(rlang::set_names(c("y", "trials", "weights")), function(x) gather(x, c)[in_order]),
+    lapply(rlang::set_names(c("elpd", "mean")), function(x) take(gather(x, rbind), in_order))
+  )
+}
+
+score_part <- function(job, part, paths, ends, executor) {
+  model <- part$model %||% job$reference
+  model <- take_draws(model, spaced_draws(model, job$draws))
+  held <- part$sample %||% take_sample(job$sample, part$held$positions, part$held$weights)
+  held_out <- c(
+    projection_input(model, held, job$layout),
+    list(
+      seen = is.null(part$model) && is.null(part$sample),
+      elpd = part$elpd,
+      path_of = part$path_of %||% rep(1L, length(part$elpd))
+    )
+  )
+  training <- projection_input(model, training_sample(job, part), job$layout)
+  scores <- cpp_score_paths(training, held_out, paths, ends, executor)
+  list(
+    row = part$held$positions %||% seq_along(part$elpd),
+    y = held$cases$y,
+    trials = held$cases$trials,
+    weights = part$counts %||% held$cases$weights,
+    elpd = cbind(scores$elpd, part$elpd),
+    mean = scores$mean
+  )
+}
+
+bind_scores <- function(earlier, later) {
+  if (!is.null(earlier)) {
+    for (name in c("elpd", "mean")) {
+      later[[name]] <- cbind(earlier[[name]][, -ncol(earlier[[name]])], later[[name]])
+    }
+  }
+  later
+}

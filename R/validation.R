@@ -1,0 +1,163 @@
+# How a selection is scored. A plan is list(method, parts, ...), and a part scores some rows:
+#
+#   held       a fold of the job's sample, or
+#   sample     rows from outside it
+#   elpd       the reference's score for each
+#   model      the reference refitted without `held`, which then has a search of its own, or
+#   path_of    for each row, which of the reference's own searches it follows; 1 is the whole data's
+#   votes      what each search counts for in term_stability()
+
+most_exact_refits <- 10
+
+# `validate = "auto"` gives each row its own search up to this many rows.
+most_row_searches <- 1000
+
+read_validation <- function(validate, folds, test, reference) {
+  given <- c(kfold = "folds", test = "test")[!c(is.null(folds), is.null(test))]
+  if (length(given) == 2) {
+    refuse("Give {.arg folds} or {.arg test}, not both.")
+  }
+  if (length(given) == 1) {
+    if (!validate %in% c("auto", names(given))) {
+      refuse("{.arg {given}} has no use with {.code validate = \"{validate}\"}.")
+    }
+    validate <- names(given)
+  }
+  if (validate == "test" && is.null(test)) {
+    refuse("{.code validate = \"test\"} needs a data frame as {.arg test}.")
+  }
+  if (validate == "kfold") {
+    check_refittable(reference)
+  }
+  validate
+}
+
+plan_validation <- function(job, validate, folds, test, seed) {
+  switch(
+    validate,
+    test = plan_test(job, test),
+    kfold = plan_kfold(job, folds, seed),
+    plan_loo(job, validate, seed)
+  )
+}
+
+plan_test <- function(job, test) {
+  reference <- job$reference
+  cases <- new_cases(reference$design, reference$family, test, "weights", "test")
+  linear <- new_cases(job$design, reference$family, test, "weights", "test")
+  complete <- which(!is.na(cases$places + linear$places))
+  usable <- complete[(cases$weights * cases$trials)[cases$places[complete]] > 0]
+  if (length(usable) == 0) {
+    refuse("{.arg test} has no complete rows.")
+  }
+  dropped <- length(cases$places) - length(complete)
+  if (dropped > 0) {
+    note("Dropped {dropped} row{?s} of {.arg test} with missing values.")
+  }
+  sample <- list(
+    cases = take_cases(cases, cases$places[usable]),
+    x = take(design_matrix(job$design, linear), linear$places[usable])
+  )
+  input <- predictive_input(reference, sample$cases)
+  elpd <- cpp_log_predictive_rows(input, new_executor(job$cores, "Scoring"))
+  part <- list(sample = sample, elpd = elpd, path_of = rep(1L, length(usable)))
+  list(method = "test", parts = list(part))
+}
+
+plan_kfold <- function(job, folds, seed) {
+  seed <- resolve_seed(seed)
+  folds <- make_folds(folds %||% read_folds(NULL, job$reference), model_rows(job$reference), seed)
+  folds <- Filter(function(fold) any(fold$positions %in% job$positions), folds)
+  if (length(folds) < 2) {
+    refuse("Only one of the {.arg folds} has rows with no missing values.")
+  }
+  list(method = "kfold", parts = refitted_parts(job, folds, seed, rep(1, length(folds))))
+}
+
+# `folds` are of the reference's rows, of which the job may have only some.
+refitted_parts <- function(job, folds, seed, votes) {
+  Map(
+    function(fold, refitted, vote) {
+      positions <- match(fold$positions, job$positions)
+      usable <- !is.na(positions)
+      list(
+        held = list(positions = positions[usable], weights = fold$weights[usable]),
+        elpd = refitted$elpd[usable],
+        model = refitted$model,
+        votes = vote
+      )
+    },
+    folds,
+    refit_folds(job$reference, folds, seed, job$cores, max(job$draws, 400)),
+    votes
+  )
+}
+
+# Adds `fold_of`, each row's fold or 0, and unless they are many the `weights` of each fold's draws.
+plan_loo <- function(job, validate, seed) {
+  weights <- job$sample$cases$weights
+  fold_of <- loo_folds(length(weights), if (is.null(job$rules)) "none" else validate)
+  at_once <- max(fold_of) <= folds_at_once(job)
+  scores <- weigh_folds(job, job$sample$cases, fold_of * at_once)
+  high <- which(scores$pareto_k > pareto_threshold(nrow(job$reference$draws)))
+  mended <- validate == "auto" && can_refit(job$reference) && length(weights) > 1
+  if (mended && length(high) > most_exact_refits) {
+    return(c(plan_kfold(job, NULL, seed), high = length(high)))
+  }
+  refitted <- if (mended) high else integer()
+  caution_high_k(length(high) - length(refitted), length(weights), job$reference)
+  good <- setdiff(seq_along(weights), refitted)
+  part <- list(
+    held = list(positions = good, weights = weights[good]),
+    elpd = scores$elpd[good],
+    path_of = fold_of[good] + 1L,
+    votes = tapply(weights[good], factor(fold_of[good], 0:max(fold_of)), sum, default = 0)
+  )
+  list(
+    method = if (validate == "none") "none" else "loo",
+    parts = c(if (length(good) > 0) list(part), exact_parts(job, refitted, seed)),
+    fold_of = fold_of,
+    weights = if (at_once) scores$weights,
+    high = length(high),
+    refits = length(refitted)
+  )
+}
+
+# Each of `rows` is scored by a refit without one copy of it.
+exact_parts <- function(job, rows, seed) {
+  if (length(rows) == 0) {
+    return(list())
+  }
+  weights <- job$sample$cases$weights[rows]
+  folds <- Map(list, positions = job$positions[rows], weights = pmin(weights, 1))
+  Map(c, refitted_parts(job, folds, resolve_seed(seed), weights), counts = weights)
+}
+
+caution_high_k <- function(high, size, reference) {
+  if (high > 0) {
+    caution(
+      "{high} of {size} rows {cli::qty(high)}ha{?s/ve} a high Pareto k, so the scores may be too
+       optimistic.",
+      i = if (can_refit(reference)) "{.code validate = \"auto\"} refits where it is needed."
+    )
+  }
+}
+
+# A search for every row would cost the square of the rows, so many rows share searches.
+loo_folds <- function(size, validate) {
+  if (validate == "none") {
+    return(integer(size))
+  }
+  if (validate == "loo" || size <= most_row_searches) {
+    return(seq_len(size))
+  }
+  with_own_seed(1, sample(rep_len(seq_len(max(1e5 %/% size, 20)), size)))
+}
+
+# Each fold needs a number for every row and for every draw.
+folds_at_once <- function(job) max(1e7 %/% max(nrow(job$sample$x), nrow(job$reference$draws)), 20)
+
+weigh_folds <- function(job, cases, fold_of) {
+  executor <- new_executor(job$cores, "Cross-validating")
+  cpp_weigh_folds(predictive_input(job$reference, cases), fold_of, max(fold_of), executor)
+}

@@ -1,0 +1,60 @@
+// Projects one reference distribution onto one set of columns.
+#pragma once
+
+#include "core/family/expectation.h"
+#include "core/math/cholesky_solver.h"
+#include "core/projection/problem.h"
+
+namespace bayesift::projection {
+
+// Raises a Hessian's diagonal, so that collinear columns have a step but the optimum stays put.
+constexpr double kDamping = 1e-11;
+
+// Newton's method on the coefficients and the logarithms of the auxiliary parameters. The Hessian
+// is kept, from one target to the next too, for as long as it gives fast convergence. Each thread
+// needs its own projector.
+class Projector {
+ public:
+  // It stops when about `tolerance` of log density is left to gain.
+  Projector(const Problem& problem, double tolerance);
+
+  // Sets the columns, and forgets every earlier target.
+  void use(const Indices& columns);
+  // Improves `fit` until it is the projection of `target`.
+  void project(const Expectation& target, Fit& fit);
+
+  // Sets fit.value and the derivatives below. A quadratic family is evaluated at unit dispersion.
+  void evaluate(const Expectation& target, Fit& fit);
+  MatrixView x() const;
+  const double* slope() const { return slope_.data(); }
+  const double* curvature() const { return curvature_.data(); }
+  const Buffer& gradient() const { return gradient_; }
+  // Minus the Hessian in the coefficients, in the corner of a square matrix of `size` rows.
+  Buffer information(Index size) const;
+
+ private:
+  double score(const Expectation& target, const Fit& fit, Buffer& gradient);
+  unsigned aux_at_ceiling(const Expectation& target, const Fit& fit) const;
+  void refresh(const Expectation& target, const Fit& fit);
+  double find_step();
+  double largest_step(Index first, Index last) const;
+  void move(const Expectation& target, double share, Fit& fit) const;
+  bool line_search(const Expectation& target, double decrement, int attempts, Fit& fit);
+  void project_quadratic(const Expectation& target, Fit& fit);
+
+  const Problem& problem_;
+  double tolerance_;
+  Indices columns_;
+  Buffer x_;
+  Buffer eta_;
+  Buffer slope_;
+  Buffer curvature_;
+  Buffer gradient_;
+  Buffer step_;
+  Fit trial_;
+  CholeskySolver solver_;
+  bool factored_ = false;
+  unsigned held_ = 0;  // a bit for each auxiliary parameter that the factor holds still
+};
+
+}  // namespace bayesift::projection

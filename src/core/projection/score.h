@@ -1,0 +1,37 @@
+// Scores projected submodels on rows that neither they nor their search learnt from.
+#pragma once
+
+#include <vector>
+
+#include "core/projection/draws.h"
+
+namespace bayesift::projection {
+
+struct HeldOut {
+  Predictive reference;  // at these rows, with the draws that are projected
+  MatrixView x;
+  const double* offset;
+  // Whether the reference was fitted to these rows, which importance weights must then leave out.
+  bool seen;
+  // The reference's score for each row from all its draws.
+  const double* reference_elpd;
+  Indices path_of;
+};
+
+// Submodel k of a path holds the units that occur an odd number of times in its first ends[k]
+// entries, so a path can also drop a unit.
+struct Paths {
+  std::vector<Indices> entries;
+  Indices ends;
+};
+
+// Column-major, rows by submodels. The means have a further last column, for the reference.
+struct ScoreTables {
+  double* elpd;
+  double* mean;
+};
+
+void score_paths(const Predictive& reference, const Problem& problem, const Paths& paths,
+                 const HeldOut& held_out, const Executor& executor, const ScoreTables& out);
+
+}  // namespace bayesift::projection
