@@ -31,7 +31,7 @@
 #'
 #' | setting | default | meaning |
 #' |---|---|---|
-#' | `retries` | 3 | The most repeats of a run that is not good. Each thins at most 8 times more; a model that takes minutes gets one. |
+#' | `retries` | 3 | The most repeats of a run that is not good. Each thins up to 8 times more, and they stop at about a minute's work. |
 #' | `method` | `"auto"` | `"nuts"` always uses NUTS. |
 #' | `acceptance` | 0.8; 0.85 under a shrinkage prior | The acceptance rate that NUTS's step size aims for. |
 #' | `max_depth` | 10 | A trajectory has fewer than `2^max_depth` steps. |

@@ -1,5 +1,6 @@
 # Cases are rows made ready for a model: list(frame, offset, y, trials, weights, places, names).
-# Incomplete rows are left out; `places` gives each input row's case, or NA.
+# Incomplete rows are left out; `places` gives each input row's case, or NA. A fit's own rows are
+# marked `stored`.
 
 stored_cases <- function(design, rows, na_action = NULL) {
   values <- stored_values(design$variables, rows)
@@ -12,7 +13,7 @@ stored_cases <- function(design, rows, na_action = NULL) {
   c(
     list(frame = Map(frame_entry, design$variables, values, MoreArgs = list(data = rows$data))),
     rows[c("offset", "y", "trials", "weights")],
-    list(places = unname(places), names = names)
+    list(places = unname(places), names = names, stored = TRUE)
   )
 }
 

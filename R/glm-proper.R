@@ -31,7 +31,21 @@ check_proper <- function(problem, priors, prior_only) {
     return()
   }
   check_flat_aux(flat_aux, problem, sum(sides$down | sides$up))
-  check_independent(problem, priors$scales, sides$down & sides$up)
+  check_flat_coefficients(problem, priors)
+  if (problem$family$response == "real") {
+    check_not_determined(problem$design, problem$rows, priors$aux$sigma)
+  }
+}
+
+check_flat_coefficients <- function(problem, priors) {
+  sides <- flat_sides(priors, ncol(problem$x))
+  if (any(sides$down & sides$up)) {
+    check_flat_rank(
+      row_statistics(problem$design, problem$rows, 1),
+      problem$design,
+      priors$coefficients
+    )
+  }
   if (problem$family$response %in% c("count", "trials")) {
     check_not_separated(problem, priors$scales, sides)
   }
@@ -55,22 +69,6 @@ standardised_columns <- function(problem, scales, chosen) {
   centre <- scales$x_centre * (problem$design$intercept && chosen[1])
   centre[seq_len(problem$design$intercept)] <- 0
   scale(problem$x[, chosen, drop = FALSE], centre[chosen], scales$x_scale[chosen])
-}
-
-check_independent <- function(problem, scales, flat) {
-  if (!any(flat)) {
-    return()
-  }
-  decomposed <- qr(standardised_columns(problem, scales, flat), tol = 1e-9)
-  aliased <- colnames(problem$x)[flat][utils::tail(decomposed$pivot, sum(flat) - decomposed$rank)]
-  if (length(aliased) > 0) {
-    refuse(
-      "The posterior is improper: under a flat prior, {.var {aliased}} {?is/are} collinear with the
-       other columns.",
-      i = if (sum(flat) > nrow(problem$x)) "There are more coefficients than rows.",
-      i = "Drop the redundant terms, or use a proper prior such as the default."
-    )
-  }
 }
 
 # Looks for a direction in which no row's likelihood falls. Under separation, iterated reweighting

@@ -23,32 +23,65 @@ has_prior <- function(priors, kinds) {
   any(vapply(all, `[[`, "", "kind") %in% kinds)
 }
 
-# The core's settings for a first run. The mode is a poor guide, and costly, for wide data.
+# The core's settings for a first run.
 first_run_settings <- function(problem, priors, settings, seed) {
-  shrinks <- has_prior(priors, c("horseshoe", "r2d2"))
   columns <- ncol(problem$x)
   observations <- sum(problem$rows$weights * problem$rows$trials)
-  tall <- observations > 2 * columns || observations == 0
-  jumps <- !tall &&
-    has_prior(priors, "horseshoe") &&
-    (has_centred_intercept(priors) || !problem$design$intercept)
-  dimension <- columns * (1 + shrinks)
+  rows_each <- if (observations == 0) Inf else observations / columns
+  plan <- if (has_prior(priors, c("horseshoe", "r2d2"))) shrinkage_plan else plain_plan
+  core <- plan(columns, rows_each, priors, problem$design)
+  given <- Filter(
+    Negate(is.null),
+    settings[c("draws", "warmup", "thin", "acceptance", "max_depth")]
+  )
+  core[names(given)] <- given
+  c(core, list(independence = settings$method == "auto", seed = seed))
+}
+
+# With wide data and a dispersion to learn, the mode may be a spike at a perfect fit.
+plain_plan <- function(columns, rows_each, priors, design) {
+  wide <- rows_each <= 2
+  has_dispersion <- any(vapply(priors$aux, is_prior, TRUE))
   list(
-    draws = settings$draws,
-    warmup = settings$warmup %||% if (shrinks || !tall) 500 else 200,
-    thin = settings$thin %||% if (shrinks && tall) 2 else 1,
-    sweeps = if (jumps) 5 else 0,
-    acceptance = settings$acceptance %||% if (shrinks) 0.85 else 0.8,
-    max_depth = settings$max_depth,
-    dense = dimension <= if (shrinks) 60 else 200,
-    from_mode = if (shrinks) tall && dimension <= 60 else dimension <= if (tall) 1000 else 300,
-    independence = settings$method == "auto",
-    seed = seed
+    warmup = if (wide) 500 else 200,
+    thin = 1,
+    sweeps = 0,
+    acceptance = 0.8,
+    dense = columns <= 200,
+    from_mode = if (wide) columns <= 300 && !has_dispersion else columns <= 1000
+  )
+}
+
+# A dense metric repays its cost only with few columns, or when the data outweigh the prior.
+shrinkage_plan <- function(columns, rows_each, priors, design) {
+  wide <- rows_each <= 2
+  can_jump <- has_prior(priors, "horseshoe") && (has_centred_intercept(priors) || !design$intercept)
+  list(
+    warmup = 500,
+    thin = if (wide) 1 else 2,
+    sweeps = if (wide && can_jump) 5 else 0,
+    acceptance = 0.85,
+    dense = !wide && columns <= 30,
+    from_mode = columns <=
+      if (wide) {
+        0
+      } else if (rows_each > 10) {
+        250
+      } else {
+        30
+      }
   )
 }
 
 # Returns list(draws, sampler, checks).
 sample_glm <- function(problem, priors, settings, seed, cores) {
+  if (wants_exact_draws(problem, priors, settings)) {
+    count <- settings$chains * settings$draws
+    return(list(
+      draws = exact_draws(problem$design, problem$rows, priors, count, seed, cores),
+      sampler = list(method = "Exact sampling", thin = 1, divergences = 0, evaluations = 0)
+    ))
+  }
   check_proper(problem, priors, settings$prior_only)
   if (settings$prior_only) {
     problem <- empty_problem(problem$design, problem$family)
@@ -56,47 +89,73 @@ sample_glm <- function(problem, priors, settings, seed, cores) {
   input <- glm_input(problem, priors)
   core <- first_run_settings(problem, priors, settings, seed)
   threads <- if (has_prior(priors, "custom")) 1 else cores
-  for (retry in 0:settings$retries) {
-    parts <- across_workers(seq_len(settings$chains), run_glm_chains, input, core, threads)
-    gather <- function(name) lapply(parts, `[[`, name)
-    draws <- do.call(rbind, gather("draws"))
-    colnames(draws) <- parameter_names(colnames(problem$x), problem$family)
-    sampler <- list(
+  run <- run_glm(input, core, settings$chains, threads)
+  core$independence <- FALSE
+  # A good proposal gives nearly independent draws; one that sticks has missed a tail.
+  if (run$sampler$method != "NUTS" && smallest_size(run$checks) < 0.45 * nrow(run$draws)) {
+    run <- run_glm(input, core, settings$chains, threads)
+  }
+  # Density evaluations that a repeat may take: at most about a minute's worth on one core.
+  budget <- min(1e7, 3e11 / length(input$x))
+  for (retry in seq_len(settings$retries)) {
+    room <- budget / run$sampler$evaluations
+    if (length(run_shortfalls(run)) == 0 || retry > 1 && room < 2) {
+      break
+    }
+    core <- next_run_settings(core, run, room)
+    run <- run_glm(input, core, settings$chains, threads)
+  }
+  run
+}
+
+# With few rows to spare, sigma and the coefficients form a funnel that NUTS crosses poorly.
+wants_exact_draws <- function(problem, priors, settings) {
+  scarce <- sum(problem$rows$weights) < 1.25 * ncol(problem$x) + 10
+  eligible <- problem$family$name == "gaussian" && has_exact_posterior(priors)
+  scarce && eligible && settings$method == "auto" && !settings$prior_only
+}
+
+run_glm <- function(input, core, chains, cores) {
+  parts <- across_workers(seq_len(chains), run_glm_chains, input, core, cores)
+  gather <- function(name) lapply(parts, `[[`, name)
+  draws <- do.call(rbind, gather("draws"))
+  colnames(draws) <- parameter_names(colnames(input$x), input$family)
+  list(
+    draws = draws,
+    sampler = list(
       method = if (parts[[1]]$independence) "Independence Metropolis-Hastings" else "NUTS",
       thin = core$thin,
       divergences = sum(unlist(gather("divergences"))),
       evaluations = sum(unlist(gather("evaluations")))
-    )
-    checks <- convergence(draws, settings$chains, cores)
-    good <- length(convergence_shortfalls(checks, sampler$divergences, nrow(draws))) == 0
-    if (good || retry > 0 && sampler$evaluations * length(input$x) > 2e11) {
-      break
-    }
-    core <- next_run_settings(core, sampler, checks, nrow(draws), parts[[1]]$independence)
-  }
-  list(draws = draws, sampler = sampler, checks = checks)
+    ),
+    checks = convergence(draws, chains, cores)
+  )
 }
 
 run_glm_chains <- function(chains, input, core, cores) {
   cpp_sample_glm(input, c(core, list(chains = chains)), new_executor(cores, "Sampling"))
 }
 
-next_run_settings <- function(core, sampler, checks, total, was_independence) {
-  core$independence <- FALSE
+# `room` is how many times the last run's work fits in the budget.
+next_run_settings <- function(core, run, room) {
+  total <- nrow(run$draws)
   core$seed <- core$seed + 2^32
-  if (was_independence) {
-    return(core)
-  }
   core$warmup <- min(2 * core$warmup, max(core$warmup, 1000))
-  if (sampler$divergences > 0) {
+  if (run$sampler$divergences > 0) {
     core$acceptance <- 1 - (1 - core$acceptance) / 5
   }
-  if (length(convergence_shortfalls(checks, 0, total)) > 0) {
+  if (length(convergence_shortfalls(run$checks, 0, total)) > 0) {
     # Aim well past the bar, since the worst of many parameters must clear it.
-    worst <- min(checks$ess_bulk, checks$ess_tail, total, na.rm = TRUE)
-    core$thin <- core$thin * min(max(ceiling(2 * enough_draws(total) / worst), 2), 8)
+    wanted <- ceiling(2 * enough_draws(total) / smallest_size(run$checks))
+    core$thin <- core$thin * max(min(wanted, floor(room), 8), 2)
   }
   core
+}
+
+smallest_size <- function(checks) min(checks$ess_bulk, checks$ess_tail, Inf, na.rm = TRUE)
+
+run_shortfalls <- function(run) {
+  convergence_shortfalls(run$checks, run$sampler$divergences, nrow(run$draws))
 }
 
 enough_draws <- function(total) min(400, total / 10)
@@ -104,21 +163,24 @@ enough_draws <- function(total) min(400, total / 10)
 # Phrases for what is wrong with a run of `total` draws; none if it is good.
 convergence_shortfalls <- function(checks, divergences, total) {
   rhat <- max(checks$rhat, 1, na.rm = TRUE)
-  size <- min(checks$ess_bulk, checks$ess_tail, total, na.rm = TRUE)
+  size <- smallest_size(checks)
   c(
     if (divergences > 0) fill_in("{divergences} transition{?s} diverged"),
-    if (rhat > 1 + 4 / enough_draws(total)) sprintf("R-hat reaches %.3f", rhat),
+    if (rhat > 1 + 4 / enough_draws(total)) paste("R-hat reaches", format_number(rhat, 4)),
     if (size < enough_draws(total)) sprintf("the effective sample size falls to %.0f", size)
   )
 }
 
 caution_unconverged <- function(run) {
-  shortfalls <- convergence_shortfalls(run$checks, run$sampler$divergences, nrow(run$draws))
+  shortfalls <- run_shortfalls(run)
   if (length(shortfalls) > 0) {
     worst <- colnames(run$draws)[which.min(pmin(run$checks$ess_bulk, run$checks$ess_tail))]
     caution(
       "The draws may not represent the posterior: {shortfalls}.",
       i = if (length(worst) > 0) "The slowest parameter is {.var {worst}}.",
+      i = if (identical(worst, "sigma")) {
+        "Try a {.arg prior_aux} that vanishes at zero, such as {.fn prior_lognormal}."
+      },
       i = "Use more informative priors, drop redundant predictors, or run for longer with
            {.code control = list(thin = {4 * run$sampler$thin})}."
     )

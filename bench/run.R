@@ -4,7 +4,8 @@
 #   Rscript bench/run.R glm bart   the named files of bench/areas/
 #
 # Peers: rstanarm, projpred, dbarts and mlbench. BAYESIFT_TEST_DATA names a folder that holds
-# body_fat.csv; without it, those workloads are skipped.
+# body_fat.csv; without it, those workloads are skipped. BAYESIFT_BENCH_WIDE=1 adds the slow
+# workloads with 2,000 columns.
 
 library(bayesift)
 options(mc.cores = 1, width = 150)

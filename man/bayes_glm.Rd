@@ -100,7 +100,7 @@ A run is good when it has no divergences, R-hat is at most 1.01, and the bulk an
 sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). \code{control}
 has:\tabular{lll}{
    setting \tab default \tab meaning \cr
-   \code{retries} \tab 3 \tab The most repeats of a run that is not good. Each thins at most 8 times more; a model that takes minutes gets one. \cr
+   \code{retries} \tab 3 \tab The most repeats of a run that is not good. Each thins up to 8 times more, and they stop at about a minute's work. \cr
    \code{method} \tab \code{"auto"} \tab \code{"nuts"} always uses NUTS. \cr
    \code{acceptance} \tab 0.8; 0.85 under a shrinkage prior \tab The acceptance rate that NUTS's step size aims for. \cr
    \code{max_depth} \tab 10 \tab A trajectory has fewer than \code{2^max_depth} steps. \cr

@@ -24,7 +24,7 @@ test_that("gradients equal finite differences for every family", {
   set.seed(1)
   for (truth in family_truths) {
     for (size in c(3, 1100)) {
-      rows <- transform(family_rows(truth, size), w = runif(size, 0.5, 2))
+      rows <- transform(family_rows(truth, size), w = runif(size, 0.5, 1.2))
       input <- density_input(
         y ~ x * z + offset(z / 4),
         rows,

@@ -133,7 +133,8 @@ GlmReport sample_glm(const GlmModel& model, const GlmOptions& options, const Exe
 bool find_glm_mode(const GlmModel& model, const Executor& executor, double* out) {
   Posterior posterior(model, false);
   Approximation mode = find_mode(posterior, usable_start(posterior, true), executor);
-  polish_mode(posterior, mode);
+  parallel_for(executor, 1,
+               [&](Index /*task*/, Worker& worker) { polish_mode(posterior, mode, worker); });
   posterior.write_parameters(mode.centre, out, 1);
   return mode.converged;
 }

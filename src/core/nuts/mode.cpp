@@ -127,7 +127,7 @@ Approximation find_mode(const Target& target, Approximation start, const Executo
   return start;
 }
 
-void polish_mode(Target& target, Approximation& mode) {
+void polish_mode(Target& target, Approximation& mode, Worker& worker) {
   constexpr int kMaxSweeps = 500;
   const Index size = mode.centre.size();
   const Vector scales = mode.metric.expand(Matrix::Identity(size, size)).rowwise().norm();
@@ -150,6 +150,7 @@ void polish_mode(Target& target, Approximation& mode) {
         }
         step *= turned ? 0.5 : 4.0;
       }
+      worker.advance(0.0);
       moved = std::max(moved, std::abs(mode.centre[axis] - from) / scales[axis]);
     }
   }

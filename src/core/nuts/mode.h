@@ -19,6 +19,6 @@ struct Approximation {
 Approximation find_mode(const Target& target, Approximation start, const Executor& executor);
 
 // Maximises along each axis in turn, which also settles on a kink such as the Laplace prior's.
-void polish_mode(Target& target, Approximation& mode);
+void polish_mode(Target& target, Approximation& mode, Worker& worker);
 
 }  // namespace bayesift
