@@ -2,9 +2,9 @@
 # the rest, in a list of `batches`, each more than twice the size of the next.
 
 # New data as rows of an existing design. Returns list(rows, na_action).
-replay_rows <- function(design, family, newdata, na_action) {
-  data <- as_table(newdata, "newdata")
-  cases <- new_cases(design, family, data, "weights")
+replay_rows <- function(design, family, newdata, na_action, arg = "newdata") {
+  data <- as_table(newdata, arg)
+  cases <- new_cases(design, family, data, "weights", arg)
   variables <- c(design$variables, list(design$response), design$offsets, list(design$weights))
   variables <- Filter(Negate(is.null), variables)
   dropped <- if (anyNA(cases$places)) {
