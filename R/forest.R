@@ -62,7 +62,9 @@ cut_points <- function(values, weights, count) {
     gaps <- gaps[unique(pmax(findInterval(seq_len(count) / (count + 1), position), 1))]
   }
   middles <- values[gaps] / 2 + values[gaps + 1] / 2
-  ifelse(middles < values[gaps + 1], middles, values[gaps])
+  # The midpoint of adjacent doubles may round up to the larger.
+  rounded <- middles >= values[gaps + 1]
+  replace(middles, rounded, values[gaps][rounded])
 }
 
 column_codes <- function(columns, frame) {

@@ -1,0 +1,131 @@
+#' A BART model with only its important variables
+#'
+#' `selected_terms()` keeps the smallest size whose mean `r2` is within `tolerance` of the
+#' reference's. `submodel()` prunes the trees to those variables, so that it predicts from their
+#' columns alone.
+#'
+#' What the pruned variables explained becomes noise. Each draw is adjusted for that by its gap from
+#' the whole draw, on at most 5,000 training rows:
+#'
+#' - Gaussian: the mean squared gap is added to `sigma^2`.
+#' - Counts: the linear predictor is shifted to keep the total mean count, and `shape` falls. A
+#'   pruned Poisson model becomes negative binomial.
+#' - Binomial: the trees are scaled down, which averages the probability over a normal gap. The
+#'   trials of one row are still taken as independent.
+#'
+#' With every variable kept there is no gap, and the submodel predicts as the fit does.
+#'
+#' @param x The result of [variable_importance()].
+#' @param tolerance A positive number: how much `r2` may be lost.
+#' @param size A whole number of variables. `NULL` means those of `selected_terms()`.
+#' @param terms A character vector of variables to keep, in place of `size`.
+#' @param ... Must be empty.
+#' @inheritParams predict.bayesift_model
+#' @return `selected_terms()` gives a character vector, in order of entry. `submodel()` gives a model
+#'   for [predict()][predict.bayesift_model], [partial_dependence()] and the like.
+#' @examples
+#' fit <- bayes_bart(count ~ ., bikes, family = "negbin", trees = 50, draws = 100, warmup = 500)
+#' importance <- variable_importance(fit, "backward")
+#' selected_terms(importance)
+#' small <- submodel(importance, terms = c("hour", "temperature"))
+#' predict(small, data.frame(hour = 17, temperature = 0.6), interval = "prediction")
+#' @export
+submodel.bayesift_importance <- function(
+  x,
+  size = NULL,
+  terms = NULL,
+  ...,
+  cores = getOption("mc.cores", 2)
+) {
+  check_no_dots(...)
+  source <- importance_source(x)
+  if (!is.null(size) && !is.null(terms)) {
+    refuse("Give {.arg size} or {.arg terms}, not both.")
+  }
+  kept <- if (is.null(size)) {
+    match_variables(terms %||% selected_terms(x), variable_labels(source$fit$design), "terms")
+  } else {
+    source$order[seq_len(check_whole(size, 0, length(source$order)))]
+  }
+  prune_fit(source$fit, unique(kept), new_executor(cores, "Pruning trees"))
+}
+
+#' @rdname submodel.bayesift_importance
+#' @export
+selected_terms.bayesift_importance <- function(x, tolerance = 0.01, ...) {
+  check_no_dots(...)
+  source <- importance_source(x)
+  close <- source$r2 >= source$reference$r2 - check_number(tolerance, above = 0)
+  variable_labels(source$fit$design)[source$order[seq_len(match(TRUE, close, 0))]]
+}
+
+# `kept` indexes the design's variables.
+prune_fit <- function(fit, kept, executor) {
+  model <- fit
+  is_kept <- fit$forest$columns$variable %in% kept
+  if (!all(is_kept)) {
+    cases <- sampled_cases(fit, 5000)
+    gaps <- cpp_pruning_gaps(link_source(fit, cases), case_shares(cases), is_kept, executor)
+    model <- gap_absorbers[[fit$family$link]](fit, gaps)
+  }
+  forest <- model$forest
+  forest$columns$variable <- match(forest$columns$variable, sort(kept))
+  new_model(
+    c("bayesift_pruned", "bayesift_submodel"),
+    fit$call,
+    model$family,
+    list(design = main_effects(fit$design, kept), rows = fit$rows, na.action = fit$na.action),
+    model$draws,
+    fit$chains,
+    forest = forest,
+    fitted_variables = length(fit$design$variables)
+  )
+}
+
+# The design with one term for each of the `kept` variables.
+main_effects <- function(design, kept) {
+  terms <- lapply(kept, function(i) {
+    list(label = design$variables[[i]]$label, variables = i, dummies = FALSE)
+  })
+  design$terms <- name_columns(terms, design$variables, design$intercept)
+  subset_design(design, seq_along(terms))
+}
+
+# Averaging over a Normal(0, v) gap divides a probit predictor by sqrt(1 + v). A logistic curve is
+# close to a probit curve of `slope` times its argument.
+flatten_probabilities <- function(slope) {
+  function(model, gaps) {
+    factor <- 1 / sqrt(1 + slope^2 * gaps$mean_square)
+    model$forest$trees$scale <- model$forest$trees$scale * factor
+    model$forest$trees$shift <- model$forest$trees$shift * factor
+    model
+  }
+}
+
+# A count is Poisson about its mean times gamma noise r. The closest gamma has the same spread,
+# mean(r - 1 - log(r)), which is (1 + 3 shape) / (shape (1 + 6 shape)) to within 1.5%.
+widen_counts <- function(model, gaps) {
+  shape <- as.vector(model$draws)
+  spread <- pmax(gaps$mean_exp / exp(gaps$log_ratio) - 1 - gaps$mean + gaps$log_ratio, 1e-12) +
+    if (length(shape) > 0) (1 + 3 * shape) / (shape * (1 + 6 * shape)) else 0
+  model$draws <- cbind(shape = (3 - spread + sqrt((spread - 3)^2 + 24 * spread)) / (12 * spread))
+  model$family <- resolve_family("negbin")
+  model$forest$trees$shift <- model$forest$trees$shift + gaps$log_ratio
+  model
+}
+
+# For each link, a function that adjusts a model's draws for their gaps.
+gap_absorbers <- list(
+  identity = function(model, gaps) `$<-`(model, "draws", sqrt(model$draws^2 + gaps$mean_square)),
+  log = widen_counts,
+  probit = flatten_probabilities(1),
+  logit = flatten_probabilities(16 * sqrt(3) / (15 * pi))
+)
+
+#' @export
+model_title.bayesift_pruned <- function(model) {
+  fill_in(
+    "Bayesian additive regression trees, pruned to {length(model$design$variables)} of
+     {model$fitted_variables} variable{?s}"
+  )
+}
