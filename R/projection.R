@@ -36,6 +36,7 @@ take_cases <- function(cases, positions) {
 }
 
 take_sample <- function(sample, positions, weights = sample$cases$weights[positions]) {
+  force(weights)
   if (!identical(positions, seq_len(nrow(sample$x)))) {
     sample <- list(cases = take_cases(sample$cases, positions), x = take(sample$x, positions))
   }

@@ -50,12 +50,12 @@ worth_going_on <- function(job, scores) {
 }
 
 # The whole data's order, then each importance-sampled fold's.
-search_reference <- function(job, plan) {
+search_reference <- function(job, plan, at_once = folds_at_once(job)) {
   folds <- max(plan$fold_of, 0)
   if (folds == 0 || !is.null(plan$weights)) {
     return(search_once(job, job$reference, job$sample, plan$weights))
   }
-  batches <- lapply(split_evenly(seq_len(folds), folds_at_once(job)), function(batch) {
+  batches <- lapply(split_evenly(seq_len(folds), at_once), function(batch) {
     rows <- which(plan$fold_of %in% batch)
     weighed <- weigh_folds(
       job,
@@ -67,13 +67,13 @@ search_reference <- function(job, plan) {
   c(batches[[1]][1], unlist(lapply(batches, `[`, -1), recursive = FALSE))
 }
 
-search_once <- function(job, model, sample, fold_weights = NULL) {
-  draws <- nrow(model$draws)
+# `weights` is from weigh_folds(), or NULL for the whole data alone.
+search_once <- function(job, model, sample, weights = NULL) {
   cpp_search(
     projection_input(model, sample, job$layout),
     job$rules,
     job$method,
-    cbind(rep(1 / draws, draws), fold_weights),
+    weights %||% matrix(1 / nrow(model$draws), nrow(model$draws)),
     new_executor(job$cores, "Searching")
   )
 }

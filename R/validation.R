@@ -157,7 +157,12 @@ loo_folds <- function(size, validate) {
 # Each fold needs a number for every row and for every draw.
 folds_at_once <- function(job) max(1e7 %/% max(nrow(job$sample$x), nrow(job$reference$draws)), 20)
 
+# Returns list(elpd, pareto_k, weights). The first column of `weights` is for the whole data.
 weigh_folds <- function(job, cases, fold_of) {
-  executor <- new_executor(job$cores, "Cross-validating")
-  cpp_weigh_folds(predictive_input(job$reference, cases), fold_of, max(fold_of), executor)
+  cpp_weigh_folds(
+    predictive_input(job$reference, cases),
+    fold_of + (fold_of > 0L),
+    max(fold_of) + 1L,
+    new_executor(job$cores, "Cross-validating")
+  )
 }

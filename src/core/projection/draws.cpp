@@ -60,7 +60,11 @@ std::vector<Buffer> DrawProjector::project(const std::vector<Indices>& submodels
       const Expectation& target = *targets_[draw];
       const Aux& before = targets_[std::max(draw - 1, first)]->reference_aux();
       fit.aux = follow_aux(fit.aux, before, target.reference_aux());
-      projector.project(target, fit);
+      if (!projector.project(target, fit)) {
+        Fit afresh = problem_.start(length(columns), target.reference_aux());
+        projector.project(target, afresh);
+        if (!(fit.value > afresh.value)) fit = std::move(afresh);
+      }
       Buffer values = problem_.unscale(columns, fit.coefficients);
       values.insert(values.end(), fit.aux.begin(), fit.aux.begin() + aux_count);
       for (Index j = 0; j < length(values); ++j) results[task / runs][j * draws + draw] = values[j];

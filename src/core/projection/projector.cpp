@@ -158,14 +158,14 @@ bool Projector::line_search(const Expectation& target, double decrement, int att
 }
 
 // One step is exact. It is repeated when it was so long that the mean squared gap lost digits.
-void Projector::project_quadratic(const Expectation& target, Fit& fit) {
+bool Projector::project_quadratic(const Expectation& target, Fit& fit) {
   const Observations& rows = problem_.rows();
   const double total = simd::dot(rows.weights, rows.trials, rows.size);
   const double variance = square(target.reference_aux()[0]);
   for (int pass = 0; pass < 3; ++pass) {
     evaluate(target, fit);
     if (!factored_) refresh(target, fit);
-    if (!factored_) return;
+    if (!factored_) return false;
     const double decrement = find_step();
     move(target, 1.0, fit);
     fit.value += 0.5 * decrement;
@@ -176,9 +176,10 @@ void Projector::project_quadratic(const Expectation& target, Fit& fit) {
     squared_gaps -= problem_.ridge(columns_[j]) * square(fit.coefficients[j]);
   }
   fit.aux[0] = std::sqrt(variance + std::max(squared_gaps, 0.0) / total);
+  return true;
 }
 
-void Projector::project(const Expectation& target, Fit& fit) {
+bool Projector::project(const Expectation& target, Fit& fit) {
   if (problem_.family().traits().quadratic) return project_quadratic(target, fit);
   evaluate(target, fit);
   double previous = kInf;
@@ -190,20 +191,21 @@ void Projector::project(const Expectation& target, Fit& fit) {
                        (iteration == 0 ? decrement <= enough : decrement > kFastRate * previous);
     if (stale) {
       refresh(target, fit);
-      if (!factored_) return;
+      if (!factored_) return false;
       decrement = find_step();
     }
     if (!(decrement > enough)) {
       // A long step for so little gain runs along a flat direction, where it can't be trusted.
       if (largest_step(0, length(step_)) < 0.1 * problem_.reach()) move(target, 1.0, fit);
       fit.value += 0.5 * decrement;
-      return;
+      return true;
     }
     previous = decrement;
     if (line_search(target, decrement, stale ? 30 : 1, fit)) continue;
-    if (stale) return;
+    if (stale) return false;
     factored_ = false;
   }
+  return false;
 }
 
 }  // namespace bayesift::projection

@@ -20,8 +20,9 @@ class Projector {
 
   // Sets the columns, and forgets every earlier target.
   void use(const Indices& columns);
-  // Improves `fit` until it is the projection of `target`.
-  void project(const Expectation& target, Fit& fit);
+  // Improves `fit` until it is the projection of `target`. False if it did not get there, as can
+  // happen from a start whose probabilities are all 0 or 1.
+  bool project(const Expectation& target, Fit& fit);
 
   // Sets fit.value and the derivatives below. A quadratic family is evaluated at unit dispersion.
   void evaluate(const Expectation& target, Fit& fit);
@@ -40,7 +41,7 @@ class Projector {
   double largest_step(Index first, Index last) const;
   void move(const Expectation& target, double share, Fit& fit) const;
   bool line_search(const Expectation& target, double decrement, int attempts, Fit& fit);
-  void project_quadratic(const Expectation& target, Fit& fit);
+  bool project_quadratic(const Expectation& target, Fit& fit);
 
   const Problem& problem_;
   double tolerance_;

@@ -1,0 +1,45 @@
+curved <- transform(selection_data(size = 200), a = seq(-2, 2, length.out = 200), b = tanh(b))
+curved$y <- 2 * curved$a^2 + 2 * curved$b + curved$d / 2
+trees <- function(data) {
+  suppressWarnings(bayes_bart(y ~ a + b + c, data, trees = 30, chains = 1, draws = 200, seed = 1))
+}
+
+test_that("a BART reference selects terms that it never saw", {
+  selection <- select_terms(trees(curved), scope = ~ . + I(a^2) + I(c^2), folds = 3, seed = 1)
+  expect_equal(selected_terms(selection)[1:2], c("I(a^2)", "b"))
+  expect_near(coef(submodel(selection, 2))["I(a^2)"], 2, 0.2)
+  expect_equal(nrow(predict(submodel(selection, 2), data.frame(a = 1, b = 0))), 1)
+})
+
+test_that("linear terms that can't match BART say so", {
+  selection <- select_terms(trees(curved), folds = 3, seed = 1)
+  expect_output(print(selection), "rule was not met")
+  expect_true("b" %in% selected_terms(selection))
+})
+
+test_that("rows that only BART can use are left out, aloud", {
+  curved$c[1:20] <- NA
+  fit <- trees(curved)
+  expect_message(selection <- select_terms(fit, folds = 3, seed = 1), "Dropped 20 rows")
+  expect_length(selection$scores$y, 180)
+  expect_equal(nobs(submodel(selection, terms = "b")), 200)
+  expect_equal(nobs(suppressMessages(submodel(selection, terms = "c"))), 180)
+})
+
+test_that("a dot keeps the functions of the reference's formula", {
+  fit <- local({
+    cube <- function(x) x^3
+    short_glm(y ~ cube(a) + b, curved)
+  })
+  expect_named(coef(submodel(fit, terms = ~ . - b)), c("(Intercept)", "cube(a)"))
+})
+
+test_that("bad scopes are refused", {
+  fit <- short_glm(y ~ a + b, curved)
+  expect_refusal(select_terms(fit, scope = y ~ a), "one-sided")
+  expect_refusal(select_terms(fit, scope = ~ a + log(y)), "response")
+  expect_refusal(select_terms(fit, scope = ~ a + offset(b)), "offset")
+  expect_refusal(select_terms(fit, scope = ~ a + absent), "no column `absent`")
+  expect_refusal(select_terms(fit, scope = ~ (1 | a)), "Group-level")
+  expect_refusal(suppressWarnings(select_terms(fit, scope = ~ log(a))), "not a number")
+})

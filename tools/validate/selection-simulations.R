@@ -1,0 +1,111 @@
+# What select_terms() keeps on simulated data, and how honest its scores are.
+#
+#   Rscript tools/validate/selection-simulations.R [study ...]
+#
+# Prints each study's figures, and fails if one misses its bar. The body fat study needs
+# body_fat.csv in the folder that BAYESIFT_TEST_DATA names.
+
+library(bayesift)
+
+over_seeds <- function(count, run) {
+  sapply(seq_len(count), function(seed) {
+    set.seed(seed)
+    suppressWarnings(suppressMessages(run()))
+  })
+}
+
+normal_columns <- function(rows, names) {
+  data.frame(matrix(rnorm(rows * length(names)), rows, dimnames = list(NULL, names)))
+}
+
+sparse_data <- function(rows, columns, effect) {
+  data <- normal_columns(rows, paste0("x", seq_len(columns)))
+  data$y <- rnorm(rows, effect * (data$x1 + data$x2 + data$x3))
+  data
+}
+
+synthetic_data <- function(rows, columns) {
+  data <- normal_columns(rows, paste0("x_", seq_len(columns) - 1))
+  signal <- 10 * (data$x_0 + data$x_1 + data$x_2) + 20 * (data$x_3 - 0.5)^2 + 5 * data$x_4
+  data$y <- rnorm(rows, signal)
+  data
+}
+
+passes <- function(label, hits, bar) {
+  cat(sprintf("%s: %d of %d\n", label, sum(hits), length(hits)))
+  mean(hits) >= bar
+}
+
+# The chosen submodel's validated ELPD less its score on fresh rows, in its own standard errors.
+honesty <- function(label, count, simulate, fit, ...) {
+  errors <- over_seeds(count, function() {
+    data <- simulate(100)
+    selection <- select_terms(fit(data), ...)
+    chosen <- as.data.frame(selection)[length(selected_terms(selection)) + 1, ]
+    densities <- log_density(submodel(selection, draws = 400), simulate(2000))
+    (chosen$elpd - nrow(data) * mean(log(colMeans(exp(densities))))) / chosen$elpd_se
+  })
+  cat(sprintf(
+    "%s: %.2f (se %.2f) standard errors\n",
+    label,
+    mean(errors),
+    sd(errors) / sqrt(count)
+  ))
+  abs(mean(errors)) < 1
+}
+
+kept_by_default <- function(data) selected_terms(select_terms(bayes_glm(y ~ ., data)))
+
+studies <- list(
+  noise = function() {
+    empty <- over_seeds(100, function() length(kept_by_default(sparse_data(100, 50, 0))) == 0)
+    passes("Pure noise keeps nothing", empty, 0.9)
+  },
+  effects = function() {
+    found <- over_seeds(100, function() {
+      all(c("x1", "x2", "x3") %in% kept_by_default(sparse_data(100, 50, 0.6)))
+    })
+    passes("Three effects are all kept", found, 0.8)
+  },
+  synthetic = function() {
+    all(sapply(c(10, 25), function(columns) {
+      exact <- over_seeds(10, function() {
+        kept <- kept_by_default(synthetic_data(1253, columns))
+        kept[1] == "x_3" && setequal(kept, paste0("x_", 0:4))
+      })
+      passes(paste("The five true terms of", columns), exact, 0.9)
+    }))
+  },
+  body_fat = function() {
+    data <- read.csv(file.path(Sys.getenv("BAYESIFT_TEST_DATA"), "body_fat.csv"))
+    clean <- over_seeds(5, function() {
+      noisy <- cbind(data, normal_columns(nrow(data), paste0("noise", 1:87)))
+      kept <- selected_terms(select_terms(bayes_glm(siri ~ ., noisy, prior = prior_horseshoe(5))))
+      cat(kept, "\n")
+      !any(startsWith(kept, "noise"))
+    })
+    passes("Body fat keeps no noise", clean, 1)
+  },
+  honest_glm = function() {
+    honesty(
+      "Optimism under a GLM",
+      50,
+      function(rows) sparse_data(rows, 20, 0.35),
+      function(data) bayes_glm(y ~ ., data)
+    )
+  },
+  honest_bart = function() {
+    honesty(
+      "Optimism under BART",
+      20,
+      function(rows) transform(sparse_data(rows, 10, 0.5), y = y + sin(2 * x4)),
+      function(data) bayes_bart(y ~ ., data, trees = 50, chains = 2, draws = 500)
+    )
+  }
+)
+
+chosen <- commandArgs(trailingOnly = TRUE)
+if (length(chosen) == 0) {
+  chosen <- names(studies)
+}
+stopifnot(vapply(studies[chosen], function(study) study(), TRUE))
