@@ -20,7 +20,10 @@ note <- function(message, ..., env = parent.frame()) {
 
 fill_in <- function(templates, env = parent.frame()) {
   templates[] <- gsub("\\s+", " ", templates)
-  vapply(templates, cli::format_inline, "", .envir = env, USE.NAMES = !is.null(names(templates)))
+  named <- !is.null(names(templates))
+  filled <- vapply(templates, cli::format_inline, "", .envir = env, USE.NAMES = named)
+  # A label that is already in backticks needs no more.
+  gsub("`` (`[^`]+`) ``", "\\1", filled)
 }
 
 # The frame of the outermost package function among the current one's callers.

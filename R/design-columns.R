@@ -47,10 +47,14 @@ check_column_names <- function(data, used, arg = "data") {
 
 refuse_absent <- function(absent, data, arg) {
   present <- names(data)
+  unheaded <- sum(grepl("^(X|V|[.]{2})[.]?\\d*$|^[.]{3}\\d+$", present[-1])) >
+    length(present) / 2 &&
+    !grepl("^[XV]", present[1])
   unsplit <- length(present) <= 2 && any(grepl("[;\t]|^[^.]+([.][^.]+){2,}$", present))
   refuse(
     "{.arg {arg}} has no column {.var {absent}}.",
     i = if (length(present) > 0) "Its columns are {.var {present}}.",
+    i = if (unheaded) "Does the file have lines above its header?",
     i = if (unsplit) "Was the file read with the wrong separator?"
   )
 }

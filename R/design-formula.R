@@ -53,6 +53,20 @@ read_formula <- function(formula, data) {
   )
 }
 
+# A separator at the end of each line leaves a column with nothing in it, which `.` should not take.
+without_empty_columns <- function(data, formula) {
+  named <- all.vars(formula)
+  if (!"." %in% named) {
+    return(data)
+  }
+  is_empty <- function(x) is.atomic(x) && is.na(x[1]) && all(is.na(x))
+  empty <- vapply(data, is_empty, TRUE) & !names(data) %in% named
+  if (any(empty)) {
+    note("Left out the empty column{?s} {.var {names(data)[empty]}}.")
+  }
+  new_table(.subset(data, !empty), .row_names_info(data, 0L))
+}
+
 check_supported <- function(expression, env) {
   if (rlang::is_call(expression, c("|", "||"))) {
     refuse(

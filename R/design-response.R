@@ -38,8 +38,8 @@ read_response <- function(variable, value, weights, family, data, positions) {
   }
   if (is.character(value) || is.factor(value)) {
     cause <- misread_cause(unique(as.character(value))) %||%
-      "categories; two classes need `family = \"binomial\"`"
-    refuse("The response {.var {label}} must be numeric, but it holds {cause}.")
+      "categories, not numbers; two classes need `family = \"binomial\"`"
+    refuse("The response {.var {label}} holds {cause}.")
   }
   if (NCOL(value) > 1 + (family$response == "trials")) {
     refuse("The {family$label} response {.var {label}} can't have {NCOL(value)} columns.")

@@ -36,6 +36,10 @@ misread_cause <- function(labels) {
       "dates stored as text, such as {.val {labels[dates][1]}}; convert it with {.fn as.Date}"
     ))
   }
+  units <- sub("^-?[0-9][0-9.,]*\\h*(\\D+[23]?)$|.*", "\\1", labels, perl = TRUE)
+  if (length(labels) > 10 && max(0, table(units[nzchar(units)])) > length(labels) / 2) {
+    return(fill_in("numbers with a unit, such as {.val {labels[nzchar(units)][1]}}; remove it"))
+  }
   if (mean(grepl(number_pattern, labels, perl = TRUE)) < 0.5) {
     return(NULL)
   }
@@ -75,10 +79,10 @@ check_categories <- function(x, name) {
 }
 
 note_odd_labels <- function(labels, name) {
-  folded <- tolower(labels)
+  folded <- gsub("[\\h\\v]+", " ", tolower(labels), perl = TRUE)
   alike <- labels[folded %in% folded[duplicated(folded)]]
   if (length(alike) > 0) {
-    note("Column {.var {name}} has levels that differ only in case: {.val {alike}}.")
+    note("Column {.var {name}} has levels that differ only in case or spacing: {.val {alike}}.")
   }
   codes <- labels[grepl(missing_pattern, folded)]
   if (length(codes) > 0) {

@@ -12,7 +12,7 @@ prepare_data <- function(formula, data, family, special, na_action, allows_missi
     refuse("{.arg formula} needs a response, as in {.code y ~ x}.")
   }
   data <- training_table(data, formula)
-  parsed <- read_formula(formula, data)
+  parsed <- read_formula(formula, without_empty_columns(data, formula))
   chosen <- subset_positions(special$subset, data)
   weighting <- learn_argument(special$weights, "weights", data)
   weights <- read_weights(weighting$values[[1]], weighting$data, chosen)

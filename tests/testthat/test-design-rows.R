@@ -40,5 +40,5 @@ test_that("bad rows are named", {
   expect_refusal(prepared_of(dist ~ speed, cars, subset = speed > 99), "No rows")
   expect_refusal(prepared_of(dist ~ speed, cars, subset = 51), "subset")
   expect_refusal(prepared_of(Ozone ~ Wind, airquality, na_action = na.fail), "Ozone.*row 5")
-  expect_refusal(prepared_of(dist ~ ., transform(cars, notes = NA)), "Every row.*notes")
+  expect_refusal(prepared_of(dist ~ notes, transform(cars, notes = NA)), "Every row.*notes")
 })
