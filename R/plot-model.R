@@ -3,17 +3,18 @@
 #' Every plot is a ggplot in your current theme, and converts with `plotly::ggplotly()`. Its `$data`
 #' holds all the numbers that it draws.
 #'
-#' | `type` | shows | reads |
-#' |---|---|---|
-#' | `"intervals"` | Posterior means, with 50% and `level` intervals | `parameters`, `level` |
-#' | `"prior"` | The prior against the posterior. A flat prior is not drawn, and a submodel has none | `parameters`, `seed` |
-#' | `"trace"` | The draws in order, by chain | `parameters` |
-#' | `"effect"` | The response against one predictor, with credible and prediction bands and the data | `variable`, `newdata`, `data`, `level` |
-#' | `"prediction"` | The predictive distribution of one new case, and its interval | `newdata`, `level` |
-#' | `"check"` | The data against data simulated from the model: densities, frequencies of counts, or the calibration of probabilities | `level`, `seed` |
+#' * `"intervals"`: the posterior means of `parameters`, with 50% and `level` intervals.
+#' * `"prior"`: their priors against their posteriors. A flat prior is not drawn, and a submodel has
+#'   no prior.
+#' * `"trace"`: their draws in order, by chain.
+#' * `"effect"`: the response against one `variable`, with credible and prediction bands and at most
+#'   5,000 rows of the data.
+#' * `"prediction"`: the predictive distribution of the case in `newdata`, with its interval.
+#' * `"check"`: the data against data simulated from the model. It compares densities, frequencies
+#'   of counts, or proportions of successes at each fitted probability.
 #'
 #' @param x,object A fit or submodel.
-#' @param type A string from the table. `NULL` gives `"effect"` if there is a `variable`,
+#' @param type A string from the list below. `NULL` gives `"effect"` if there is a `variable`,
 #'   `"prediction"` if there is `newdata`, and otherwise `"intervals"`.
 #' @param variable A string: the column on the horizontal axis. `NULL` takes the first predictor.
 #' @param newdata A data frame of one row: the case to predict, or values at which to hold the other

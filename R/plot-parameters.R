@@ -68,7 +68,7 @@ plot_prior <- function(model, parameters, seed) {
   coefficients <- seq_len(coefficient_count(model))
   chosen <- shown_parameters(model, parameters, coefficients, most = 12)
   names <- colnames(model$draws)
-  prior <- if (!is.null(model$priors$coefficients)) prior_draws(model, 4000, resolve_seed(seed))
+  prior <- if (!is.null(model$priors$coefficients)) prior_draws(model, 10000, resolve_seed(seed))
   curves <- lapply(chosen, function(j) {
     cbind(term = names[j], density_pair(if (!is.null(prior)) prior[, j], model$draws[, j]))
   })
@@ -80,7 +80,7 @@ plot_prior <- function(model, parameters, seed) {
     ggplot2::facet_wrap("term", scales = "free") +
     ggplot2::scale_colour_manual(values = colours) +
     ggplot2::scale_x_continuous(
-      labels = plain_numbers,
+      labels = short_numbers,
       guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
     ggplot2::scale_y_continuous(breaks = 0, limits = c(0, NA)) +
@@ -91,6 +91,15 @@ plot_prior <- function(model, parameters, seed) {
       linetype = NULL,
       caption = omission_note(parameters, chosen, coefficients)
     )
+}
+
+# For narrow panels: 50k in place of 50,000.
+short_numbers <- function(x) {
+  power <- min(floor(log10(max(abs(x), 1, na.rm = TRUE) / 10) / 3), 2)
+  if (power < 1) {
+    return(plain_numbers(x))
+  }
+  ifelse(x == 0, "0", paste0(plain_numbers(x / 1000^power), c("k", "M")[power]))
 }
 
 # A prior far wider than the posterior is shown only near it, or the posterior would be a spike.
