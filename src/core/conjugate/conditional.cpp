@@ -111,7 +111,9 @@ void diagonalise(const Matrix& q, const Vector& residuals, Conditional& result) 
     curve.share[j] = share > 1.0 - kNegligibleShare ? 1.0 : share;
     curve.misfit[j] = curve.share[j] == 1.0 ? 0.0 : pull[j] / std::sqrt(share);
   }
-  curve.residual = std::max(residuals.squaredNorm() - curve.misfit.squaredNorm(), 0.0);
+  // Rounding error here would cut off the posterior's tail of small sigma.
+  const double rest = residuals.squaredNorm() - curve.misfit.squaredNorm();
+  curve.residual = rest > 1e-11 * residuals.squaredNorm() ? rest : 0.0;
 }
 
 double precision(double t, double share) { return t * share + (1.0 - share); }
