@@ -76,7 +76,7 @@ merge_fits <- function(..., cores = getOption("mc.cores", 2)) {
 print.bayesift_shard <- function(x, ...) {
   check_format(x)
   count <- x$statistics$count
-  writeLines(fill_in("A shard of {with_commas(count)} {cli::qty(count)}row{?s}, for merge_fits()."))
+  writeLines(paste("A shard of", with_commas(count), if (count == 1) "row" else "rows"))
   invisible(x)
 }
 

@@ -5,13 +5,14 @@
 #'
 #' | package | calls |
 #' |---|---|
-#' | rstantools | `posterior_epred()`, `posterior_linpred()`, `posterior_predict()`, `log_lik()`, `prior_summary()` |
+#' | rstantools | `posterior_epred()`, `posterior_linpred()`, `posterior_predict()` |
+#' | | `log_lik()`, `prior_summary()` |
 #' | tidybayes | `spread_draws()`, `add_epred_draws()`, `add_predicted_draws()` and the like |
 #' | posterior | `as_draws_df()` and the other formats, `summarise_draws()` |
 #' | bayesplot | `pp_check()`, and the `mcmc_` plots |
 #' | broom | [tidy()][parameters], [glance()][fitted-values], [augment()][fitted-values] |
 #' | loo | [loo()][loo.bayesift_fit], `kfold()`, `loo_compare()` |
-#' | marginaleffects | `predictions()`, `slopes()`, `comparisons()` and their averages, from the draws |
+#' | marginaleffects | `predictions()`, `slopes()`, `comparisons()` and their averages |
 #' | future | Under a parallel `plan()`, chains and K-fold refits run on its workers |
 #'
 #' @param object,x A fit or submodel.
@@ -31,8 +32,6 @@
 #' rstantools::prior_summary(fit)
 #' @name bayesift-ecosystem
 NULL
-
-# nolint start: object_name_linter.
 
 #' @rdname bayesift-ecosystem
 #' @exportS3Method rstantools::posterior_epred bayesift_model
@@ -106,8 +105,6 @@ pp_check.bayesift_model <- function(object, fun = NULL, ndraws = 50, seed = NULL
   }
   fun(y, simulated$replicates, ...)
 }
-
-# nolint end
 
 #' @export
 print.bayesift_prior_summary <- function(x, ...) {

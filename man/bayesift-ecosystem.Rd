@@ -81,13 +81,14 @@ tidybayes, work on them. They also work with posterior, bayesplot and marginalef
 \details{
 \tabular{ll}{
    package \tab calls \cr
-   rstantools \tab \code{posterior_epred()}, \code{posterior_linpred()}, \code{posterior_predict()}, \code{log_lik()}, \code{prior_summary()} \cr
+   rstantools \tab \code{posterior_epred()}, \code{posterior_linpred()}, \code{posterior_predict()} \cr
+    \tab \code{log_lik()}, \code{prior_summary()} \cr
    tidybayes \tab \code{spread_draws()}, \code{add_epred_draws()}, \code{add_predicted_draws()} and the like \cr
    posterior \tab \code{as_draws_df()} and the other formats, \code{summarise_draws()} \cr
    bayesplot \tab \code{pp_check()}, and the \code{mcmc_} plots \cr
    broom \tab \link[=parameters]{tidy()}, \link[=fitted-values]{glance()}, \link[=fitted-values]{augment()} \cr
    loo \tab \link[=loo.bayesift_fit]{loo()}, \code{kfold()}, \code{loo_compare()} \cr
-   marginaleffects \tab \code{predictions()}, \code{slopes()}, \code{comparisons()} and their averages, from the draws \cr
+   marginaleffects \tab \code{predictions()}, \code{slopes()}, \code{comparisons()} and their averages \cr
    future \tab Under a parallel \code{plan()}, chains and K-fold refits run on its workers \cr
 }
 }

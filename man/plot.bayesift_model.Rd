@@ -22,7 +22,7 @@
 \arguments{
 \item{x, object}{A fit or submodel.}
 
-\item{type}{A string from the table. \code{NULL} gives \code{"effect"} if there is a \code{variable},
+\item{type}{A string from the list below. \code{NULL} gives \code{"effect"} if there is a \code{variable},
 \code{"prediction"} if there is \code{newdata}, and otherwise \code{"intervals"}.}
 
 \item{...}{Must be empty; \code{autoplot()} passes it to \code{plot()}.}
@@ -50,14 +50,16 @@ Every plot is a ggplot in your current theme, and converts with \code{plotly::gg
 holds all the numbers that it draws.
 }
 \details{
-\tabular{lll}{
-   \code{type} \tab shows \tab reads \cr
-   \code{"intervals"} \tab Posterior means, with 50\% and \code{level} intervals \tab \code{parameters}, \code{level} \cr
-   \code{"prior"} \tab The prior against the posterior. A flat prior is not drawn, and a submodel has none \tab \code{parameters}, \code{seed} \cr
-   \code{"trace"} \tab The draws in order, by chain \tab \code{parameters} \cr
-   \code{"effect"} \tab The response against one predictor, with credible and prediction bands and the data \tab \code{variable}, \code{newdata}, \code{data}, \code{level} \cr
-   \code{"prediction"} \tab The predictive distribution of one new case, and its interval \tab \code{newdata}, \code{level} \cr
-   \code{"check"} \tab The data against data simulated from the model: densities, frequencies of counts, or the calibration of probabilities \tab \code{level}, \code{seed} \cr
+\itemize{
+\item \code{"intervals"}: the posterior means of \code{parameters}, with 50\% and \code{level} intervals.
+\item \code{"prior"}: their priors against their posteriors. A flat prior is not drawn, and a submodel has
+no prior.
+\item \code{"trace"}: their draws in order, by chain.
+\item \code{"effect"}: the response against one \code{variable}, with credible and prediction bands and at most
+5,000 rows of the data.
+\item \code{"prediction"}: the predictive distribution of the case in \code{newdata}, with its interval.
+\item \code{"check"}: the data against data simulated from the model. It compares densities, frequencies
+of counts, or proportions of successes at each fitted probability.
 }
 }
 \examples{

@@ -64,7 +64,7 @@ test_that("a shard may be too small for a posterior of its own", {
   flat <- function(data) bayes_lm(mpg ~ wt + hp, data, prior_flat(), prior_flat(), prior_flat())
   first <- flat(mtcars[1:31, ])
   shard <- fit_shard(first, mtcars[32, ])
-  expect_output(print(shard), "1 row,")
+  expect_output(print(shard), "1 row$")
   expect_same_posterior(merge_fits(shard, first), flat(mtcars))
 })
 
