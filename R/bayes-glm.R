@@ -29,13 +29,12 @@
 #' sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). `control`
 #' has:
 #'
-#' | setting | default | meaning |
-#' |---|---|---|
-#' | `retries` | 3 | The most repeats of a run that is not good. Each thins up to 8 times more, and they stop at about a minute's work. |
-#' | `method` | `"auto"` | `"nuts"` always uses NUTS. |
-#' | `acceptance` | 0.8; 0.85 under a shrinkage prior | The acceptance rate that NUTS's step size aims for. |
-#' | `max_depth` | 10 | A trajectory has fewer than `2^max_depth` steps. |
-#' | `thin` | 1; 2 under a shrinkage prior, unless the data are wide | Transitions for each kept draw. |
+#' * `retries` (3): the most repeats of a run that is not good. Each thins up to 8 times more, and
+#'   they stop at about a minute's work.
+#' * `method` (`"auto"`): `"nuts"` always uses NUTS.
+#' * `acceptance` (0.8, or 0.85 under a shrinkage prior): the rate that NUTS's step size aims for.
+#' * `max_depth` (10): a trajectory has fewer than `2^max_depth` steps.
+#' * `thin` (1, or 2 under a shrinkage prior with tall data): transitions for each kept draw.
 #'
 #' @param formula A formula, or a string that holds one. Factors, interactions, `poly()`, splines,
 #'   `offset()` and your own functions work as in [glm()]. Group-level terms are not supported.

@@ -107,21 +107,25 @@ conform_column <- function(x, prototype, name, data) {
 
 # Converts only where the meaning is certain; anything else becomes NA.
 convert_like <- function(x, prototype) {
-  is_time <- function(values) inherits(values, c("Date", "POSIXct"))
-  if (inherits(prototype, "difftime") && inherits(x, "difftime")) {
-    return(`units<-`(x, units(prototype)))
-  }
-  if (is_time(prototype)) {
+  if (inherits(prototype, c("Date", "POSIXct"))) {
     return(convert_time(x, prototype))
   }
-  if (is_time(x) || inherits(x, "difftime") || inherits(prototype, "difftime")) {
+  if (inherits(x, c("Date", "POSIXct", "difftime")) != inherits(prototype, "difftime")) {
     return(rep(NA, length(x)))
   }
-  if (is.logical(prototype) && !is.logical(x)) {
-    return(if (is.numeric(x)) c(FALSE, TRUE)[match(x, 0:1)] else as.logical(x))
+  if (inherits(prototype, "difftime")) {
+    return(`units<-`(x, units(prototype)))
   }
-  if (is.character(x)) suppressWarnings(as.double(x)) else x
+  if (is.logical(prototype)) {
+    as_flag(x)
+  } else if (is.character(x)) {
+    suppressWarnings(as.double(x))
+  } else {
+    x
+  }
 }
+
+as_flag <- function(x) if (is.numeric(x)) c(FALSE, TRUE)[match(x, 0:1)] else `mode<-`(x, "logical")
 
 convert_time <- function(x, prototype) {
   if (inherits(prototype, "POSIXct") && inherits(x, "POSIXct")) {

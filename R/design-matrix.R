@@ -6,7 +6,7 @@ learn_coding <- function(variable, value) {
   if (is.matrix(value) && is.character(value)) {
     refuse("{.var {variable$label}} is a matrix of text.")
   }
-  if (is.matrix(value) || !is.factor(value) && !is.character(value) && !is.logical(value)) {
+  if (is.matrix(value) || !any(is.factor(value), is.character(value), is.logical(value))) {
     wide <- NCOL(value) > 1
     variable$suffixes <- if (wide) colnames(value) %||% as.character(seq_len(ncol(value))) else ""
     return(variable)

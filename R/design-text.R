@@ -101,7 +101,7 @@ note_swept <- function(data, swept, special) {
   id_name <- "(?i:(^|[._ ])id$|^(row|obs|case|index|subject|no|nr)$)|[a-z]I[Dd]$|^(X|[.]{3}1)$"
   for (name in grep(id_name, swept, perl = TRUE, value = TRUE)) {
     x <- data[[name]]
-    if (is.numeric(x) && length(x) >= 8 && rlang::is_integerish(x) && !anyDuplicated(x)) {
+    if (all(is.numeric(x), length(x) >= 8, rlang::is_integerish(x), !anyDuplicated(x))) {
       note(
         "{.code .} makes {.var {name}} a predictor, though it looks like an id.",
         i = "Leave it out with {.code y ~ . - {name}}."

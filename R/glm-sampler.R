@@ -19,8 +19,8 @@ glm_settings <- function(chains, draws, warmup, prior_only, control) {
 }
 
 has_prior <- function(priors, kinds) {
-  all <- c(lapply(priors$coefficients, `[[`, "prior"), Filter(is_prior, priors$aux))
-  any(vapply(all, `[[`, "", "kind") %in% kinds)
+  aux <- vapply(Filter(is_prior, priors$aux), `[[`, "", "kind")
+  any(c(prior_kinds(priors$coefficients), aux) %in% kinds)
 }
 
 # The core's settings for a first run.
@@ -89,6 +89,10 @@ sample_glm <- function(problem, priors, settings, seed, cores) {
   input <- glm_input(problem, priors)
   core <- first_run_settings(problem, priors, settings, seed)
   threads <- if (has_prior(priors, "custom")) 1 else cores
+  run_until_good(input, core, settings, threads)
+}
+
+run_until_good <- function(input, core, settings, threads) {
   run <- run_glm(input, core, settings$chains, threads)
   core$independence <- FALSE
   # A good proposal gives nearly independent draws; one that sticks has missed a tail.

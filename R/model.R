@@ -78,7 +78,7 @@ check_model <- function(x, arg = rlang::caller_arg(x)) {
 }
 
 check_draws <- function(draws, chains, aux_count) {
-  shaped <- is.matrix(draws) && is.double(draws) && nrow(draws) > 0 && ncol(draws) >= aux_count
+  shaped <- all(is.matrix(draws), is.double(draws), nrow(draws) > 0, ncol(draws) >= aux_count)
   if (!shaped || anyNA(draws) || any(draws[, ncol(draws) + 1 - seq_len(aux_count)] <= 0)) {
     refuse_damaged("draws")
   }

@@ -27,34 +27,34 @@ print.bayesift_prior <- function(x, ...) {
 
 # One line for each prior in force. `priors` is resolved, and either part may be absent.
 describe_priors <- function(priors) {
-  mark <- function(default) if (isTRUE(default)) " [default]" else ""
-  blocks <- lapply(priors$coefficients, function(block) {
-    prior <- block$prior
-    size <- length(block$columns)
-    if (is.null(prior$cov) && size <= 20 && any(lengths(prior$parameters) > 1)) {
-      each <- vapply(
-        seq_len(size),
-        function(i) {
-          format(new_prior(prior$kind, lapply(prior$parameters, function(x) rep_len(x, size)[i])))
-        },
-        ""
-      )
-      return(paste0(block$names, " ~ ", each, mark(block$default)))
-    }
-    subject <- if (size <= 6) toString(block$names) else paste(size, "coefficients")
-    centred <- if (length(block$centre) > 1) ", at the predictors' means,"
-    paste0(subject, centred, " ~ ", format(prior), mark(block$default))
-  })
-  aux <- Map(
-    function(name, prior) {
-      if (is.numeric(prior)) {
-        return(paste(name, "fixed at", format_number(prior)))
-      }
-      above <- if (prior$lower > 0 && prior$kind != "uniform") paste(", above", prior$lower)
-      paste0(name, " ~ ", format(prior), above, mark(prior$default))
-    },
-    names(priors$aux),
-    priors$aux
+  lines <- c(
+    lapply(priors$coefficients, describe_block),
+    Map(describe_aux_prior, names(priors$aux), priors$aux)
   )
-  as.character(unlist(c(blocks, aux), use.names = FALSE))
+  as.character(unlist(lines, use.names = FALSE))
+}
+
+default_mark <- function(x) if (isTRUE(x$default)) " [default]" else ""
+
+describe_block <- function(block) {
+  prior <- block$prior
+  size <- length(block$columns)
+  if (is.null(prior$cov) && size <= 20 && any(lengths(prior$parameters) > 1)) {
+    one <- function(i) {
+      new_prior(prior$kind, lapply(prior$parameters, function(x) rep_len(x, size)[i]))
+    }
+    each <- vapply(lapply(seq_len(size), one), format, "")
+    return(paste0(block$names, " ~ ", each, default_mark(block)))
+  }
+  subject <- if (size <= 6) toString(block$names) else paste(size, "coefficients")
+  centred <- if (length(block$centre) > 1) " at the means"
+  paste0(subject, centred, " ~ ", format(prior), default_mark(block))
+}
+
+describe_aux_prior <- function(name, prior) {
+  if (is.numeric(prior)) {
+    return(paste(name, "fixed at", format_number(prior)))
+  }
+  above <- if (prior$lower > 0 && prior$kind != "uniform") paste(", above", prior$lower)
+  paste0(name, " ~ ", format(prior), above, default_mark(prior))
 }

@@ -44,35 +44,19 @@ data_scales <- function(moments, rows, family, intercept) {
 }
 
 resolve_priors <- function(prior, prior_intercept, prior_aux, design, family, scales) {
-  names <- column_names(design)
-  slopes <- which(column_terms(design) > 0)
   blocks <- given_blocks(prior, design)
-  covered <- unlist(lapply(blocks, `[[`, "columns"))
   if (!is.null(prior_intercept)) {
-    if (!design$intercept || 1 %in% covered) {
+    if (!design$intercept || 1 %in% covered_columns(blocks)) {
       refuse("{.arg prior_intercept} is given, but the model has no intercept that needs a prior.")
     }
-    blocks <- c(list(new_block(prior_intercept, 1L, names, "prior_intercept")), blocks)
-  }
-  conjugate <- Filter(function(block) block$prior$kind == "conjugate", blocks)
-  if (design$intercept && is.null(prior_intercept) && !1 %in% covered) {
-    block <- if (length(conjugate) > 0) {
-      list(prior = prior_flat())
-    } else {
-      list(prior = prior_normal(scales$location, 2.5 * scales$scale), centre = scales$x_centre)
-    }
-    blocks <- c(list(c(block, list(columns = 1L, names = names[1], default = TRUE))), blocks)
-  }
-  rest <- setdiff(slopes, covered)
-  if (length(rest) > 0) {
-    default <- prior_normal(0, 2.5 * scales$scale / scales$x_scale[rest])
     blocks <- c(
-      blocks,
-      list(list(prior = default, columns = rest, names = names[rest], default = TRUE))
+      list(new_block(prior_intercept, 1L, column_names(design), "prior_intercept")),
+      blocks
     )
   }
+  conjugate <- blocks[prior_kinds(blocks) == "conjugate"]
   if (length(conjugate) > 0) {
-    if (length(conjugate) > 1 || family$name != "gaussian" || !is.null(prior_aux)) {
+    if (any(length(conjugate) > 1, family$name != "gaussian", !is.null(prior_aux))) {
       refuse(
         "{.fn prior_conjugate} sets the prior of {.var sigma} too, so it can be used once, with the
          Gaussian family and no {.arg prior_aux}."
@@ -80,29 +64,55 @@ resolve_priors <- function(prior, prior_intercept, prior_aux, design, family, sc
     }
     prior_aux <- conjugate[[1]]$prior$noise
   }
-  horseshoe <- vapply(blocks, function(block) block$prior$kind == "horseshoe", TRUE)
+  horseshoe <- prior_kinds(blocks) == "horseshoe"
   blocks[horseshoe] <- lapply(blocks[horseshoe], complete_horseshoe, scales)
   list(
-    coefficients = blocks,
+    coefficients = with_default_blocks(blocks, design, scales),
     aux = resolve_aux_priors(prior_aux, family, scales$scale),
     scales = scales
   )
 }
 
-given_blocks <- function(prior, design) {
+covered_columns <- function(blocks) unlist(lapply(blocks, `[[`, "columns"))
+
+with_default_blocks <- function(blocks, design, scales) {
   names <- column_names(design)
-  term_of <- column_terms(design)
+  rest <- setdiff(seq_along(names), covered_columns(blocks))
+  slopes <- rest[rest > design$intercept]
+  block <- function(columns, prior, ...) {
+    list(list(prior = prior, ..., columns = columns, names = names[columns], default = TRUE))
+  }
+  intercept <- if ("conjugate" %in% prior_kinds(blocks)) {
+    block(1L, prior_flat())
+  } else {
+    block(1L, prior_normal(scales$location, 2.5 * scales$scale), centre = scales$x_centre)
+  }
+  c(
+    list(),
+    if (length(slopes) < length(rest)) intercept,
+    blocks,
+    if (length(slopes) > 0) {
+      block(slopes, prior_normal(0, 2.5 * scales$scale / scales$x_scale[slopes]))
+    }
+  )
+}
+
+given_blocks <- function(prior, design) {
   if (is.null(prior) || identical(prior, list())) {
     return(list())
   }
-  if (!is.list(prior) || !rlang::is_named(prior) || !is.null(oldClass(prior))) {
-    whole <- is_prior(prior) && identical(nrow(prior$cov), length(names))
-    columns <- if (whole) seq_along(names) else which(term_of > 0)
-    return(Filter(
-      function(block) length(block$columns) > 0,
-      list(new_block(prior, columns, names))
-    ))
+  if (rlang::is_bare_list(prior) && rlang::is_named(prior)) {
+    return(named_blocks(prior, design))
   }
+  names <- column_names(design)
+  whole <- is_prior(prior) && identical(nrow(prior$cov), length(names))
+  block <- new_block(prior, which(whole | column_terms(design) > 0), names)
+  if (length(block$columns) > 0) list(block) else list()
+}
+
+named_blocks <- function(prior, design) {
+  names <- column_names(design)
+  term_of <- column_terms(design)
   labels <- term_labels(design)
   locate <- function(name, among) {
     which(among == name | among == deparse1(as.name(name), backtick = TRUE))
@@ -169,7 +179,7 @@ align_values <- function(values, name, coefficients, arg) {
 check_prior <- function(prior, arg) {
   if (!is_prior(prior)) {
     refuse(
-      "{.arg {arg}} must be a prior such as {.code prior_normal(0, 1)}, not {describe_value(prior)}."
+      "{.arg {arg}} must be a prior such as {.fn prior_normal}, not {describe_value(prior)}."
     )
   }
 }

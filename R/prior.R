@@ -7,8 +7,8 @@
 #' parameter of a prior may be a vector with an entry for each coefficient that the prior covers.
 #'
 #' `prior` is one prior for all the slopes, or a list named by term or coefficient; the rest keep
-#' the default. `prior_aux` is a prior for `sigma` or `shape`, or a list named by parameter. A number
-#' in place of a prior fixes that parameter, as in `prior_aux = list(df = 4)`.
+#' the default. `prior_aux` is a prior for `sigma` or `shape`, or a list named by parameter. A
+#' number in place of a prior fixes that parameter, as in `prior_aux = list(df = 4)`.
 #'
 #' @section Defaults:
 #' Defaults are weakly informative and scaled to the data, so a change of units changes no
@@ -26,8 +26,8 @@
 #'
 #' @param mean,location,meanlog Numbers: the centre.
 #' @param sd,scale,sdlog Positive numbers: the spread.
-#' @param cov A covariance matrix, in place of `sd`. If it has a row for every coefficient, it covers
-#'   the intercept too. A number or vector stands for a diagonal matrix over the slopes.
+#' @param cov A covariance matrix, in place of `sd`. If it has a row for every coefficient, it
+#'   covers the intercept too. A number or vector stands for a diagonal matrix over the slopes.
 #' @param df Positive numbers: degrees of freedom.
 #' @param shape,rate Positive numbers. In `prior_conjugate()`, those of the inverse-gamma prior on
 #'   `sigma^2`; given `sigma`, the coefficients are normal with covariance `sigma^2 * cov`, and an

@@ -6,10 +6,9 @@ self_contained <- function(fun, copies = new.env()) {
   if (is.null(home) || isNamespace(home)) {
     return(fun)
   }
-  for (pair in copies$pairs) {
-    if (identical(pair$original, fun)) {
-      return(pair$copy)
-    }
+  known <- Find(function(pair) identical(pair$original, fun), copies$pairs)
+  if (!is.null(known)) {
+    return(known$copy)
   }
   top <- topenv(home)
   kept <- new.env(parent = if (isNamespace(top)) top else .BaseNamespaceEnv)

@@ -98,13 +98,14 @@ posterior.
 
 A run is good when it has no divergences, R-hat is at most 1.01, and the bulk and tail effective
 sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). \code{control}
-has:\tabular{lll}{
-   setting \tab default \tab meaning \cr
-   \code{retries} \tab 3 \tab The most repeats of a run that is not good. Each thins up to 8 times more, and they stop at about a minute's work. \cr
-   \code{method} \tab \code{"auto"} \tab \code{"nuts"} always uses NUTS. \cr
-   \code{acceptance} \tab 0.8; 0.85 under a shrinkage prior \tab The acceptance rate that NUTS's step size aims for. \cr
-   \code{max_depth} \tab 10 \tab A trajectory has fewer than \code{2^max_depth} steps. \cr
-   \code{thin} \tab 1; 2 under a shrinkage prior, unless the data are wide \tab Transitions for each kept draw. \cr
+has:
+\itemize{
+\item \code{retries} (3): the most repeats of a run that is not good. Each thins up to 8 times more, and
+they stop at about a minute's work.
+\item \code{method} (\code{"auto"}): \code{"nuts"} always uses NUTS.
+\item \code{acceptance} (0.8, or 0.85 under a shrinkage prior): the rate that NUTS's step size aims for.
+\item \code{max_depth} (10): a trajectory has fewer than \code{2^max_depth} steps.
+\item \code{thin} (1, or 2 under a shrinkage prior with tall data): transitions for each kept draw.
 }
 }
 

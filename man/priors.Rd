@@ -39,8 +39,8 @@ prior_conjugate(mean = 0, cov = 100, shape = 1, rate = 1)
 
 \item{sd, scale, sdlog}{Positive numbers: the spread.}
 
-\item{cov}{A covariance matrix, in place of \code{sd}. If it has a row for every coefficient, it covers
-the intercept too. A number or vector stands for a diagonal matrix over the slopes.}
+\item{cov}{A covariance matrix, in place of \code{sd}. If it has a row for every coefficient, it
+covers the intercept too. A number or vector stands for a diagonal matrix over the slopes.}
 
 \item{df}{Positive numbers: degrees of freedom.}
 
@@ -62,8 +62,8 @@ intercept at zero of every predictor. On a positive parameter it is truncated at
 parameter of a prior may be a vector with an entry for each coefficient that the prior covers.
 
 \code{prior} is one prior for all the slopes, or a list named by term or coefficient; the rest keep
-the default. \code{prior_aux} is a prior for \code{sigma} or \code{shape}, or a list named by parameter. A number
-in place of a prior fixes that parameter, as in \code{prior_aux = list(df = 4)}.
+the default. \code{prior_aux} is a prior for \code{sigma} or \code{shape}, or a list named by parameter. A
+number in place of a prior fixes that parameter, as in \code{prior_aux = list(df = 4)}.
 }
 \section{Defaults}{
 

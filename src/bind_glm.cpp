@@ -40,7 +40,8 @@ void add_free(const Rcpp::List& block, const std::vector<Index>& columns, GlmPri
 
 GlmPrior as_prior(const Rcpp::List& input, Index count) {
   GlmPrior prior;
-  for (const Rcpp::List block : Rcpp::List(input["blocks"])) {
+  for (SEXP element : Rcpp::List(input["blocks"])) {
+    const Rcpp::List block(element);
     const std::vector<Index> columns = as_columns(block, count);
     if (!block.containsElementNamed("shrinkage")) {
       add_free(block, columns, prior);
@@ -51,7 +52,7 @@ GlmPrior as_prior(const Rcpp::List& input, Index count) {
         Rcpp::as<std::string>(block["shrinkage"]) == "horseshoe" ? make_horseshoe : make_r2d2;
     prior.shrunk.push_back({columns, make(length(columns), values[0], values[1], values[2])});
   }
-  for (const Rcpp::List aux : Rcpp::List(input["aux"])) {
+  for (SEXP aux : Rcpp::List(input["aux"])) {
     prior.aux.push_back(bind::as_scalar_priors(aux).at(0));
   }
   prior.centred_intercept = input["centred_intercept"];

@@ -14,6 +14,28 @@ namespace {
 constexpr double kResolution = 0.1;
 constexpr int kMaxSteps = 200;
 
+// For a rising function: growing strides until its root is bracketed, then the Illinois method.
+struct RootSearch {
+  struct Point {
+    double at, gap;
+  };
+  Point below, above;
+  double stride;
+  bool was_below = false;
+
+  double next(const Point& point) {
+    const bool is_below = point.gap < 0.0;
+    (is_below ? below : above) = point;
+    if (is_below == was_below) (is_below ? above : below).gap *= 0.5;
+    was_below = is_below;
+    if (std::isfinite(below.gap) && std::isfinite(above.gap)) {
+      return below.at + (above.at - below.at) * below.gap / (below.gap - above.gap);
+    }
+    stride *= 2.0;
+    return point.at - 0.5 * stride * point.gap;
+  }
+};
+
 }  // namespace
 
 Mixture::Mixture(const Family& family, const AuxDraws& aux, Index draws)
@@ -21,11 +43,10 @@ Mixture::Mixture(const Family& family, const AuxDraws& aux, Index draws)
   std::map<Aux, Index> groups;
   std::vector<double> sizes;
   for (Index draw = 0; draw < draws; ++draw) {
-    // Cells are relative to the first draw, so that they do not depend on the units.
-    Aux cell = aux[draw];
-    for (Index k = 0; k < kMaxAux; ++k) {
-      cell[k] = std::round(std::log(cell[k] / aux[0][k]) / kResolution);
-    }
+    // The first parameter is a scale or shape, taken relative to the first draw so that units do
+    // not matter. The second is a tail index, which acts through its inverse.
+    const Aux cell = {std::round(std::log(aux[draw][0] / aux[0][0]) / kResolution),
+                      std::round(2.0 / aux[draw][1] / kResolution)};
     const Index group = groups.emplace(cell, length(groups)).first->second;
     group_of_draw_[draw] = group;
     sizes.resize(groups.size());
@@ -40,7 +61,7 @@ Mixture::Mixture(const Family& family, const AuxDraws& aux, Index draws)
 void Mixture::merge_draws(const double* eta) {
   const auto [low, high] = simd::range(eta, draws_);
   const double width =
-      kResolution * std::min({noise_at(low), noise_at(0.5 * (low + high)), noise_at(high)});
+      1.5 * kResolution * std::min({noise_at(low), noise_at(0.5 * (low + high)), noise_at(high)});
   const double wanted = std::floor((high - low) / width) + 1.0;
   const double share = 1.0 / static_cast<double>(draws_);
   components_.clear();
@@ -75,35 +96,20 @@ double Mixture::normal_score(double y) const {
   return normal_quantile(std::clamp(total, 1e-15, 1.0 - 1e-15));
 }
 
-// Searches over whole numbers for a discrete family and over the link scale otherwise: secant
-// steps until the root is bracketed, then the Illinois method.
+// Searches over whole numbers for a discrete family, and over the link scale otherwise.
 double Mixture::quantile(double probability, double centre, double spread) const {
   const bool discrete = family_.traits().discrete;
   const double target = normal_quantile(probability);
-  struct Point {
-    double at, gap;
-  };
-  Point below = {discrete ? -1.0 : -kInf, -kInf};
-  Point above = {kInf, kInf};
+  RootSearch search = {{discrete ? -1.0 : -kInf, -kInf}, {kInf, kInf}, spread};
   double at = centre + target * spread;
-  double stride = spread;
-  bool was_below = false;
   for (int step = 0; step < kMaxSteps && std::isfinite(at); ++step) {
-    if (discrete) at = std::max(std::min(std::round(at), above.at - 1.0), below.at + 1.0);
+    if (discrete)
+      at = std::max(std::min(std::round(at), search.above.at - 1.0), search.below.at + 1.0);
     const double y = discrete ? at : family_.mean(at);
     const double gap = normal_score(y) - target;
-    if (!discrete && !(std::abs(gap) > 1e-9)) return y;
-    const bool is_below = gap < 0.0;
-    (is_below ? below : above) = {at, gap};
-    if (is_below == was_below && step > 0) (is_below ? above : below).gap *= 0.5;
-    was_below = is_below;
-    if (discrete && above.at - below.at <= 1.0) return above.at;
-    if (std::isfinite(below.gap) && std::isfinite(above.gap)) {
-      at = below.at + (above.at - below.at) * below.gap / (below.gap - above.gap);
-    } else {
-      at -= gap * stride;
-      stride *= 2.0;
-    }
+    if (!discrete && !(std::abs(gap) > 1e-7)) return y;
+    at = search.next({at, gap});
+    if (discrete && search.above.at - search.below.at <= 1.0) return search.above.at;
   }
   return discrete ? std::round(at) : family_.mean(at);
 }

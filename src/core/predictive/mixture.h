@@ -8,8 +8,8 @@
 namespace bayesift {
 
 // Quantiles come from inverting the mixture's distribution function, so they carry no simulation
-// noise. Draws within a tenth of the noise of each other, and a tenth in each log auxiliary
-// parameter, are merged first; that moves a quantile by about 0.1% of the predictive sd.
+// noise. Draws whose means and auxiliary parameters are close for the noise are merged first;
+// that moves a quantile by about 0.2% of the predictive sd.
 // Keeps scratch space, so each thread needs its own.
 class Mixture {
  public:

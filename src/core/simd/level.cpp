@@ -19,7 +19,7 @@ Level supported_level() {
 }
 
 Level allowed_level() {
-  const char* setting = std::getenv("BAYESIFT_SIMD");
+  const char* setting = std::getenv("BAYESIFT_SIMD");  // NOLINT(concurrency-mt-unsafe): read once
   const std::string_view name = setting == nullptr ? "" : setting;
   if (name == "baseline") return Level::baseline;
   return name == "avx2" ? Level::avx2 : Level::avx512;
