@@ -3,7 +3,7 @@
 bart_settings <- function(trees, chains, draws, warmup, thin, sparse, control) {
   control <- check_control(
     control,
-    list(base = 0.95, power = 2, k = 2, cuts = max_codes - 1, split_weights = NULL, moves = 2)
+    list(base = 0.95, power = 2, k = 2, cuts = max_codes - 1, split_weights = NULL)
   )
   settings <- list(
     trees = check_whole(trees, 1, 1e5),
@@ -16,8 +16,7 @@ bart_settings <- function(trees, chains, draws, warmup, thin, sparse, control) {
     power = check_number(control$power),
     k = check_number(control$k, above = 1e-3, below = 1e6),
     cuts = check_whole(control$cuts, 1, max_codes - 1),
-    split_weights = control$split_weights,
-    moves = check_whole(control$moves, 1, 100)
+    split_weights = control$split_weights
   )
   if (settings$power < 0 || settings$base * 11^-settings$power >= 0.5) {
     refuse(

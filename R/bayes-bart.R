@@ -27,7 +27,6 @@
 #' | `k` | 2 | Larger values shrink the leaves more |
 #' | `cuts` | 254 | The most cut points of one number; no more than this |
 #' | `split_weights` | 1 each | Relative prior chances of being split on, named by variable |
-#' | `moves` | 2 | Proposals for each tree's structure in a sweep |
 #'
 #' @param family A string or a stats family: `"gaussian"`, `"binomial"` (logit link),
 #'   `binomial("probit")`, `"poisson"` or `"negbin"`. The probit link needs whole-number weights,
@@ -61,8 +60,8 @@ bayes_bart <- function(
   trees = 200,
   chains = 4,
   draws = 1000,
-  warmup = 1000,
-  thin = 4,
+  warmup = 1500,
+  thin = 5,
   sparse = FALSE,
   ...,
   weights = NULL,

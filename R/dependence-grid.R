@@ -17,7 +17,12 @@ dependence_grids <- function(rows, variables, by, grid, points) {
 
 is_categorical <- function(x) is.factor(x) || is.character(x) || is.logical(x)
 
-is_discrete <- function(x, points) is_categorical(x) || length(observed_values(x)) <= points
+has_few_values <- function(x, points) is_categorical(x) || length(observed_values(x)) <= points
+
+# Categories and a few whole numbers are drawn as points.
+is_discrete <- function(x, points) {
+  is_categorical(x) || has_few_values(x, max(points, 25)) && all(unclass(x) %% 1 == 0, na.rm = TRUE)
+}
 
 observed_values <- function(x) sort(unique(drop(x)))
 
@@ -25,7 +30,7 @@ column_grid <- function(x, name, grid, points, weights) {
   if (!rlang::is_string(grid, c("quantiles", "observed"))) {
     return(given_grid(x, name, grid))
   }
-  if (grid == "observed" || is_discrete(x, points)) {
+  if (grid == "observed" || has_few_values(x, points)) {
     return(observed_values(x))
   }
   order <- order(x, na.last = NA)

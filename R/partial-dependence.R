@@ -11,7 +11,7 @@
 #' @param grid The values to try: `"quantiles"`, `"observed"` (every distinct value), a vector, or a
 #'   list of these named by column. A factor takes all its levels, unless some are given.
 #' @param points A whole number of quantiles, from 1% to 99%. A column with no more distinct values
-#'   than this takes them all, and is drawn as points. `by` takes at most 7.
+#'   than this takes them all. `by` takes at most 7.
 #' @param type A string: the scale to average on, that of the mean or of the linear predictor.
 #' @param method A string. `"average"` averages the predictions over the training rows. `"prune"`,
 #'   for BART, averages the other variables' splits away and then applies the inverse link. It is
@@ -76,6 +76,7 @@ partial_dependence <- function(
     null = mean(average(new_table(list(), 1L))),
     curves = if (curves > 0) row_curves(fit, settings, labels, curves, quantity),
     discrete = variables[vapply(rows$data[variables], is_discrete, TRUE, points)],
+    prototypes = lapply(rows$data[variables], take, 0),
     response = paste0(fit$design$response$label, if (quantity == "link") " (link scale)")
   )
 }

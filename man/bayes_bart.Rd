@@ -12,8 +12,8 @@ bayes_bart(
   trees = 200,
   chains = 4,
   draws = 1000,
-  warmup = 1000,
-  thin = 4,
+  warmup = 1500,
+  thin = 5,
   sparse = FALSE,
   ...,
   weights = NULL,
@@ -100,7 +100,6 @@ range of the logarithms of counts, 6 on the probit scale and 9.6 on the logit sc
    \code{k} \tab 2 \tab Larger values shrink the leaves more \cr
    \code{cuts} \tab 254 \tab The most cut points of one number; no more than this \cr
    \code{split_weights} \tab 1 each \tab Relative prior chances of being split on, named by variable \cr
-   \code{moves} \tab 2 \tab Proposals for each tree's structure in a sweep \cr
 }
 }
 

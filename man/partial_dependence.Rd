@@ -35,7 +35,7 @@ predictors use.}
 list of these named by column. A factor takes all its levels, unless some are given.}
 
 \item{points}{A whole number of quantiles, from 1\% to 99\%. A column with no more distinct values
-than this takes them all, and is drawn as points. \code{by} takes at most 7.}
+than this takes them all. \code{by} takes at most 7.}
 
 \item{type}{A string: the scale to average on, that of the mean or of the linear predictor.}
 

@@ -65,7 +65,7 @@ Rcpp::List cpp_sample_bart(const Rcpp::List& model, const Rcpp::List& settings,
       {settings["base"], settings["power"]},
       model["leaf_sd"],
       settings["sparse"],
-      whole("moves"),
+
       model["leaf_unit"],
       model["total_count"]};
   const bart::Schedule schedule = {whole("warmup"), whole("draws"), whole("thin")};

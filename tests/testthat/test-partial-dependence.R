@@ -71,8 +71,8 @@ test_that("grids follow the column", {
   observed <- partial_dependence(fit, "gross weight", grid = "observed")
   expect_equal(observed$value, sort(unique(mtcars$wt)))
 
-  panels <- ggplot2::ggplot_build(plot(result))$layout$panel_params
-  expect_equal(as.character(na.omit(panels[[4]]$x$get_labels())), c("FALSE", "TRUE"))
+  axis <- ggplot2::ggplot_build(plot(result))$layout$panel_params[[4]]$x
+  expect_equal(unlist(axis$get_labels())[!is.na(axis$get_breaks())], c("FALSE", "TRUE"))
   expect_equal(plot(result)$data$estimate, result$estimate)
 
   expect_refusal(partial_dependence(fit, "hp"), "choices are `gross weight`, `cyl`")

@@ -1,6 +1,23 @@
 #include "core/bart/ensemble.h"
 
 namespace bayesift::bart {
+namespace {
+
+// One side is found by subtraction, so that both add up to their parent exactly. It is never a
+// side so small that the other's rounding could swamp it.
+template <class Leaves>
+void sum_children(const Leaves& leaves, const Sums& parent, Node& left, Node& right) {
+  const bool left_first = left.size < right.size;
+  Node& first = left_first ? left : right;
+  Node& second = left_first ? right : left;
+  first.sums = leaves.sum(first);
+  second.sums = parent.without(first.sums);
+  if (second.sums.b + second.sums.c > 0.01 * (parent.b + parent.c)) return;
+  second.sums = leaves.sum(second);
+  first.sums = parent.without(second.sums);
+}
+
+}  // namespace
 
 Ensemble::Ensemble(const Problem& problem, Rng& rng)
     : problem_(problem),
@@ -16,12 +33,15 @@ Ensemble::Ensemble(const Problem& problem, Rng& rng)
   for (Index i = 0; i < problem.rows.size; ++i) {
     all_rows_[i / kWordRows] |= Word{1} << (i % kWordRows);
   }
-  for (Tree& tree : trees_) tree[0].rows = all_rows_.data();
+  for (Tree& tree : trees_) {
+    tree[0].rows = all_rows_.data();
+    tree[0].size = static_cast<double>(problem.rows.size);
+  }
 }
 
 template <class Leaves>
 void Ensemble::attach(const Leaves& leaves) {
-  const Sums sums = leaves.root_sums(all_rows());
+  const Sums sums = leaves.sum(trees_[0][0]);
   for (Tree& tree : trees_) tree[0].sums = sums;
 }
 
@@ -34,7 +54,7 @@ void Ensemble::sweep(Leaves& leaves, const Relaxation& relaxation) {
     for (Node& node : tree) {
       if (node.is_leaf) leaves.prepare(node);
     }
-    for (Index move = 0; move < problem_.moves; ++move) try_move(tree, leaves);
+    try_move(tree, leaves);
     for (Node& node : tree) {
       if (node.is_leaf) leaves.relax(node, relaxation, rng_);
     }
@@ -57,10 +77,11 @@ Index Ensemble::route(Index at, const Leaves& leaves) {
   Node& right = nodes[second];
   left.rows = row_sets_.take();
   right.rows = row_sets_.take();
-  kernels_.divide(node.rule.bytes.data(), rules_.column(node.rule).unordered,
-                  problem_.codes.column(node.rule.column), node.rows, words_, left.rows,
-                  right.rows);
-  leaves.sum_children(node.sums, left, right);
+  left.size = kernels_.divide(node.rule.bytes.data(), rules_.column(node.rule).unordered,
+                              problem_.codes.column(node.rule.column), node.rows, words_, left.rows,
+                              right.rows);
+  right.size = node.size - left.size;
+  sum_children(leaves, node.sums, left, right);
   route(at + 1, leaves);
   return route(second, leaves);
 }
@@ -153,11 +174,13 @@ Index Ensemble::store_subtree(const Tree& tree, Index at, double count,
     draw.leaves.push_back(static_cast<std::int32_t>(units + std::copysign(0.5, units)));
     return at + 1;
   }
-  // Sums of weights are rounded, so a side with no rows is recognised by its set.
-  const Word* left_rows = tree[at + 1].rows;
-  const double left = std::equal(left_rows, left_rows + words_, node.rows)
-                          ? count
-                          : std::min(total_weight(frequencies_, left_rows, words_), count);
+  // Sums of weights are rounded, so a side that takes every row takes the count as it is.
+  const Node& child = tree[at + 1];
+  double left = child.size;
+  if (!frequencies_.empty()) {
+    left = child.size == node.size ? count
+                                   : std::min(sum_rows(frequencies_, child.rows, words_), count);
+  }
   draw.counts.push_back(left);
 
   // The data say nothing of missing values in a column that has none: they follow most rows.

@@ -35,13 +35,18 @@ void multiply_tree(const Tree& tree, bool divide, Patchwork& patchwork) {
 }  // namespace
 
 Sums ExponentialLeaves::sum(const Word* rows, Stretch stretch) const {
-  return {kernels_.sum(linear.data(), rows, stretch), kernels_.sum(rising.data(), rows, stretch),
-          falling.empty() ? 0.0 : kernels_.sum(falling.data(), rows, stretch)};
+  if (falling.empty()) {
+    const auto [a, b] = kernels_.sum_two({linear.data(), rising.data()}, rows, stretch);
+    return {a, b, 0.0};
+  }
+  const auto [a, b, c] =
+      kernels_.sum_three({linear.data(), rising.data(), falling.data()}, rows, stretch);
+  return {a, b, c};
 }
 
-Sums ExponentialLeaves::sum(const Word* rows) const {
+Sums ExponentialLeaves::sum(const Node& node) const {
   Sums total;
-  for_each_stretch(words_, [&](Stretch stretch) { total = total + sum(rows, stretch); });
+  for_each_stretch(words_, [&](Stretch stretch) { total = total + sum(node.rows, stretch); });
   return total;
 }
 
@@ -57,16 +62,6 @@ void ExponentialLeaves::exchange(const Tree& done, Tree& next) {
       if (node.is_leaf) node.sums = node.sums + sum(node.rows, stretch);
     }
   });
-}
-
-// One side is found by subtraction, so that both add up to their parent exactly. It is never a
-// side so small that the other's rounding could swamp it.
-void ExponentialLeaves::sum_children(const Sums& parent, Node& left, Node& right) const {
-  left.sums = sum(left.rows);
-  right.sums = parent.without(left.sums);
-  if (right.sums.b + right.sums.c > 0.01 * (parent.b + parent.c)) return;
-  right.sums = sum(right.rows);
-  left.sums = parent.without(right.sums);
 }
 
 // With cosh(t) - 1 for the prior's t^2 / 2 the mode solves a quadratic; a Newton step corrects it.

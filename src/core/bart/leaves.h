@@ -2,7 +2,7 @@
 // is Normal(0, prior_sd^2). Each class keeps working arrays, and offers the same operations:
 //
 //   exchange(done, next)  puts one tree back into the fit, takes the next out, and sums its leaves
-//   sum_children(...)     the sums of a node's two sides
+//   sum(node)             the sums of a node's rows
 //   prepare(node)         a leaf's proposal, and the weight of its value
 //   propose(node, rng)    the same for a new leaf, whose value may wait for settle()
 //   relax(node, r, rng)   updates a leaf's value by a step whose correlation with the last is r
@@ -46,7 +46,10 @@ class NormalLeaves {
         words_(words),
         prior_precision_(1.0 / square(prior_sd)) {}
 
-  Sums root_sums(const Word* rows) const { return {0.0, total_weight(weights, rows, words_)}; }
+  Sums sum(const Node& node) const {
+    return {sum_rows(residuals, node.rows, words_),
+            weights.empty() ? node.size : sum_rows(weights, node.rows, words_)};
+  }
 
   void exchange(const Tree& done, Tree& next) {
     change_.everywhere = 0.0F;
@@ -60,14 +63,6 @@ class NormalLeaves {
         if (node.is_leaf) node.sums.a += kernels_.sum(residuals.data(), node.rows, stretch);
       }
     });
-  }
-
-  void sum_children(const Sums& parent, Node& left, Node& right) const {
-    left.sums = root_sums(left.rows);
-    for_each_stretch(words_, [&](Stretch stretch) {
-      left.sums.a += kernels_.sum(residuals.data(), left.rows, stretch);
-    });
-    right.sums = parent.without(left.sums);
   }
 
   void prepare(Node& node) const {
@@ -116,9 +111,9 @@ class ExponentialLeaves {
         words_(words),
         prior_precision_(1.0 / square(prior_sd)) {}
 
-  static Sums root_sums(const Word* /*rows*/) { return {}; }
+  Sums sum(const Node& node) const;
   void exchange(const Tree& done, Tree& next);
-  void sum_children(const Sums& parent, Node& left, Node& right) const;
+
   void prepare(Node& node) const;
   void propose(Node& node, Rng& rng) const;
   static void settle(Leaf& /*leaf*/, Rng& /*rng*/) {}
@@ -129,7 +124,7 @@ class ExponentialLeaves {
 
  private:
   Sums sum(const Word* rows, Stretch stretch) const;
-  Sums sum(const Word* rows) const;
+
   void approximate(const Sums& sums, Leaf& leaf) const;
   void weigh(const Sums& sums, double z, Leaf& leaf) const;
   void place(const Sums& sums, double z, Leaf& leaf) const;

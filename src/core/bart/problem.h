@@ -25,7 +25,6 @@ struct Problem {
   double leaf_sd;
   bool sparse;
 
-  Index moves;         // proposals for each tree in a sweep
   double leaf_unit;    // of stored leaves
   double total_count;  // the sum of the weights
 };

@@ -10,12 +10,10 @@ const RowKernels& row_kernels() {
   return kernels;
 }
 
-double total_weight(const RowValues& weights, const Word* rows, Index words) {
-  const RowKernels& kernels = row_kernels();
-  if (weights.empty()) return kernels.count(rows, words);
+double sum_rows(const RowValues& values, const Word* rows, Index words) {
+  const auto sum = row_kernels().sum;
   double total = 0.0;
-  for_each_stretch(words,
-                   [&](Stretch stretch) { total += kernels.sum(weights.data(), rows, stretch); });
+  for_each_stretch(words, [&](Stretch stretch) { total += sum(values.data(), rows, stretch); });
   return total;
 }
 

@@ -2,6 +2,7 @@
 // blocks; sums are returned in double precision.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/forest/rule.h"
@@ -37,11 +38,16 @@ void for_each_stretch(Index words, const Visit& visit) {
 }
 
 struct RowKernels {
-  // Divides `parent` by a rule.
-  void (*divide)(const std::uint8_t* rule, bool unordered, const Code* codes, const Word* parent,
-                 Index words, Word* left, Word* right);
-  double (*count)(const Word* rows, Index words);
+  // Divides `parent` by a rule, and returns how many rows go left.
+  double (*divide)(const std::uint8_t* rule, bool unordered, const Code* codes, const Word* parent,
+                   Index words, Word* left, Word* right);
+  // Sums over a set of rows: of one array, or of several at once.
   double (*sum)(const float* values, const Word* rows, Stretch stretch);
+  template <std::size_t Count>
+  using SumEach = std::array<double, Count> (*)(const std::array<const float*, Count>& arrays,
+                                                const Word* rows, Stretch stretch);
+  SumEach<2> sum_two;
+  SumEach<3> sum_three;
   // The sum of values^2 / weights. Null weights are ones, here and below.
   double (*sum_squares)(const float* values, const float* weights, const Word* rows,
                         Stretch stretch);
@@ -53,8 +59,7 @@ struct RowKernels {
 
 const RowKernels& row_kernels();
 
-// The weight of a set of rows.
-double total_weight(const RowValues& weights, const Word* rows, Index words);
+double sum_rows(const RowValues& values, const Word* rows, Index words);
 
 // Empty, which stands for ones, if every weight is 1.
 RowValues pad_weights(const double* weights, Index rows);

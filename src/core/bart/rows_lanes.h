@@ -14,43 +14,76 @@ BAYESIFT_INLINE Floats load(const float* from) {
 BAYESIFT_INLINE void store(float* to, Floats x) { std::memcpy(to, &x, sizeof x); }
 
 BAYESIFT_INLINE double lane_sum(Floats x) {
-  using Half = float __attribute__((vector_size(BAYESIFT_VECTOR_BYTES / 2)));
-  const auto halves = __builtin_bit_cast(std::array<Half, 2>, x);
-  return lane_sum(__builtin_convertvector(halves[0] + halves[1], Doubles));
+#if BAYESIFT_VECTOR_BYTES == 64
+  const auto eight = __builtin_shufflevector(x, x, 0, 1, 2, 3, 4, 5, 6, 7) +
+                     __builtin_shufflevector(x, x, 8, 9, 10, 11, 12, 13, 14, 15);
+#elif BAYESIFT_VECTOR_BYTES == 32
+  const Floats eight = x;
+#endif
+#if BAYESIFT_VECTOR_BYTES >= 32
+  const auto four = __builtin_shufflevector(eight, eight, 0, 1, 2, 3) +
+                    __builtin_shufflevector(eight, eight, 4, 5, 6, 7);
+#else
+  const Floats four = x;
+#endif
+  const auto two = four + __builtin_shufflevector(four, four, 2, 3, 0, 1);
+  return two[0] + two[1];
 }
 
-BAYESIFT_KERNEL void divide(const std::uint8_t* rule, bool unordered, const Code* codes,
-                            const Word* parent, Index words, Word* left, Word* right) {
-  if (unordered) return divide_rows(rule, true, codes, parent, words, left, right);
-  divide_rows(rule, false, codes, parent, words, left, right);
-}
-
-BAYESIFT_KERNEL double count(const Word* rows, Index words) {
+BAYESIFT_KERNEL double divide(const std::uint8_t* rule, bool unordered, const Code* codes,
+                              const Word* parent, Index words, Word* lefts, Word* rights) {
   Index total = 0;
-  for (Index w = 0; w < words; w += 2) {
-    total += __builtin_popcountll(rows[w]) + __builtin_popcountll(rows[w + 1]);
-  }
+  divide_rows(rule, unordered, codes, parent, words, [&](Index w, Word left, Word right) {
+    lefts[w] = left;
+    rights[w] = right;
+    total += __builtin_popcountll(left);
+  });
   return static_cast<double>(total);
 }
 
-template <bool Squared>
-BAYESIFT_KERNEL double sum_rows(const float* values, const float* weights, const Word* rows,
-                                bart::Stretch stretch) {
-  std::array<Floats, 4> sums = {};
+// Sums each of `arrays` over a set of rows.
+template <std::size_t Count>
+BAYESIFT_KERNEL std::array<double, Count> sum_each(const std::array<const float*, Count>& arrays,
+                                                   const Word* rows, bart::Stretch stretch) {
+  constexpr Index kChains = Count == 1 ? 4 : 2;
+  std::array<Floats, Count * kChains> sums;
+  BAYESIFT_UNROLL
+  for (std::size_t k = 0; k < sums.size(); ++k) sums[k] = Floats{};
   for (Index w = stretch.first; w < stretch.last; w += forest::kBlockWords) {
     BAYESIFT_UNROLL
     for (Index group = 0; group < kBlockGroups; ++group) {
-      const Index at = w * kWordRows + group * kFloatLanes;
-      Floats x = load(values + at);
-      if (Squared) x *= weights == nullptr ? x : x / load(weights + at);
-      sums[group % 4] = add_where(rows + w, group, sums[group % 4], x);
+      BAYESIFT_UNROLL
+      for (std::size_t k = 0; k < Count; ++k) {
+        Floats& sum = sums[k * kChains + group % kChains];
+        sum =
+            add_where(rows + w, group, sum, load(arrays[k] + w * kWordRows + group * kFloatLanes));
+      }
     }
   }
-  return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  std::array<double, Count> totals;
+  BAYESIFT_UNROLL
+  for (std::size_t k = 0; k < Count; ++k) {
+    Floats total = sums[k * kChains] + sums[k * kChains + 1];
+    if constexpr (kChains == 4) total += sums[2] + sums[3];
+    totals[k] = lane_sum(total);
+  }
+  return totals;
 }
 
 BAYESIFT_KERNEL double sum(const float* values, const Word* rows, bart::Stretch stretch) {
-  return sum_rows<false>(values, nullptr, rows, stretch);
+  return sum_each<1>({values}, rows, stretch)[0];
+}
+
+BAYESIFT_KERNEL double sum_squares(const float* values, const float* weights, const Word* rows,
+                                   bart::Stretch stretch) {
+  Floats total = {};
+  const Index end = stretch.last * kWordRows;
+  for (Index at = stretch.first * kWordRows; at < end; at += kFloatLanes) {
+    const Floats x = load(values + at);
+    const Floats squares = x * (weights == nullptr ? x : x / load(weights + at));
+    total = add_where(rows, at / kFloatLanes, total, squares);
+  }
+  return lane_sum(total);
 }
 
 // The patchwork on kRegisters groups of rows, from group `first` of the block at word `w`.
@@ -107,4 +140,5 @@ BAYESIFT_KERNEL void multiply(const bart::Patchwork& patchwork, bart::Stretch st
   }
 }
 
-constexpr bart::RowKernels kKernels = {divide, count, sum, sum_rows<true>, add, multiply};
+constexpr bart::RowKernels kKernels = {divide,      sum, sum_each<2>, sum_each<3>,
+                                       sum_squares, add, multiply};

@@ -30,6 +30,7 @@ struct Leaf {
 
 struct Node {
   Word* rows = nullptr;
+  double size = 0.0;  // how many rows
   int depth = 0;
   bool is_leaf = true;
   Sums sums;

@@ -8,7 +8,7 @@ using Floats = float __attribute__((vector_size(BAYESIFT_VECTOR_BYTES)));
 using Codes = Code __attribute__((vector_size(BAYESIFT_VECTOR_BYTES)));
 constexpr Index kFloatLanes = 2 * kLanes;
 
-// Which of 64 codes lie from rule[0] to rule[1].
+// Which of 64 codes lie from `low` to `high`.
 BAYESIFT_INLINE Word in_range(const Code* codes, Code low, Code high) {
   Word word = 0;
   BAYESIFT_UNROLL
@@ -62,16 +62,23 @@ BAYESIFT_INLINE Word in_subset(const Code* codes, const std::uint8_t* subset) {
   return word;
 }
 
-// Divides the rows of `parent` by a rule. The three sets have `words` words each.
+// Calls keep(w, left, right) with each of the `words` words of `parent`, divided by a rule.
+template <class Keep>
 BAYESIFT_INLINE void divide_rows(const std::uint8_t* rule, bool unordered, const Code* codes,
-                                 const Word* parent, Index words, Word* left, Word* right) {
+                                 const Word* parent, Index words, const Keep& keep) {
   const Code low = rule[0];
   const Code high = rule[1];
-  for (Index w = 0; w < words; ++w, codes += kWordRows) {
-    const Word rows = parent[w];
-    const Word chosen = unordered ? in_subset(codes, rule) : in_range(codes, low, high);
-    left[w] = rows & chosen;
-    right[w] = rows & ~chosen;
+  if (unordered) {
+    for (Index w = 0; w < words; ++w) {
+      const Word left = parent[w] & in_subset(codes + w * kWordRows, rule);
+      keep(w, left, parent[w] ^ left);
+    }
+    return;
+  }
+#pragma GCC unroll 4
+  for (Index w = 0; w < words; ++w) {
+    const Word left = parent[w] & in_range(codes + w * kWordRows, low, high);
+    keep(w, left, parent[w] ^ left);
   }
 }
 
@@ -79,10 +86,16 @@ BAYESIFT_INLINE void divide_rows(const std::uint8_t* rule, bool unordered, const
 // holds the set's `group`th run of rows. add_where() adds `x` in those lanes only.
 #if BAYESIFT_VECTOR_BYTES == 64
 
+// Loads straight into a mask register, where compilers would spend a vector slot on a detour.
 template <class Mask>
 BAYESIFT_INLINE Mask lane_bits(const Word* rows, Index group) {
+  const auto& bytes = reinterpret_cast<const std::array<char, sizeof(Mask)>*>(rows)[group];
   Mask bits;
-  std::memcpy(&bits, reinterpret_cast<const char*>(rows) + group * sizeof bits, sizeof bits);
+  if constexpr (sizeof bits == 1) {
+    __asm__("kmovb %1, %0" : "=k"(bits) : "m"(bytes));
+  } else {
+    __asm__("kmovw %1, %0" : "=k"(bits) : "m"(bytes));
+  }
   return bits;
 }
 

@@ -6,14 +6,17 @@ template <Index Words>
 BAYESIFT_KERNEL void run_steps(const std::vector<forest::Step>& steps, double constant,
                                const forest::CodeTable& codes, Index first_row, Word* lefts,
                                double* out) {
-  std::array<std::array<Word, Words>, 2 * forest::kMaxDepth + 1> slots;
-  slots[0].fill(~Word{0});
+  std::array<Word, (2 * forest::kMaxDepth + 1) * Words> slots;
+  std::fill_n(slots.data(), Words, ~Word{0});
   Word* next = lefts;
   for (const forest::Step& step : steps) {
+    Word* children = slots.data() + step.left * Words;
     divide_rows(step.rule, step.unordered, codes.column(step.column) + first_row,
-                slots[step.parent].data(), Words, next, slots[step.left + 1].data());
-    BAYESIFT_UNROLL
-    for (Index w = 0; w < Words; ++w) slots[step.left][w] = *next++;
+                slots.data() + step.parent * Words, Words, [=](Index w, Word left, Word right) {
+                  next[w] = children[w] = left;
+                  children[Words + w] = right;
+                });
+    next += Words;
   }
 
   constexpr Index kRegisters = 8;
