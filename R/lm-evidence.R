@@ -61,6 +61,13 @@ maximise_evidence <- function(statistics, design, priors) {
       i = "Give {.arg sigma} a number, or drop {.arg evidence}."
     )
   }
+  if (height(best) < height(scan[1]) + 1e-6) {
+    caution(
+      "The marginal likelihood is highest with the slopes held at their prior means, so their
+       intervals have next to no width.",
+      i = "Drop {.arg evidence} to keep the prior as it was given."
+    )
+  }
   replace(widened(best), "aux", list(list(sigma = sigma)))
 }
 

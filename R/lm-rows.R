@@ -7,10 +7,7 @@ replay_rows <- function(design, family, newdata, na_action, arg = "newdata") {
   cases <- new_cases(design, family, data, "weights", arg)
   variables <- c(design$variables, list(design$response), design$offsets, list(design$weights))
   variables <- Filter(Negate(is.null), variables)
-  dropped <- if (anyNA(cases$places)) {
-    values <- lapply(variables, replay_variable, data)
-    complete_positions(variables, values, data, seq_len(nrow(data)), na_action)$na_action
-  }
+  dropped <- if (anyNA(cases$places)) drop_incomplete(variables, data, cases$places, na_action)
   prototypes <- unlist(unname(lapply(variables, `[[`, "prototypes")), recursive = FALSE)
   columns <- lapply(stats::setNames(nm = raw_columns(variables)), function(name) {
     conform_column(.subset2(data, name), prototypes[[name]], name, data)
@@ -27,6 +24,22 @@ replay_rows <- function(design, family, newdata, na_action, arg = "newdata") {
   )
   kept <- which(rows$weights > 0)
   list(rows = if (length(kept) < nrow(data)) take_rows(rows, kept) else rows, na_action = dropped)
+}
+
+# A batch with no complete row adds nothing, which is no reason to stop a stream of them.
+drop_incomplete <- function(variables, data, places, na_action) {
+  if (all(is.na(places))) {
+    probe <- data.frame(places, row.names = rownames(data))
+    dropped <- tryCatch(attr(match.fun(na_action)(probe), "na.action"), error = function(error) {
+      NULL
+    })
+    if (length(dropped) == nrow(data)) {
+      note("Dropped {nrow(data)} row{?s} of {nrow(data)} with missing values.")
+      return(dropped)
+    }
+  }
+  values <- lapply(variables, replay_variable, data)
+  complete_positions(variables, values, data, seq_len(nrow(data)), na_action)$na_action
 }
 
 keeps_rows <- function(fit) !is.null(fit$rows) || !is.null(fit$batches)

@@ -58,6 +58,10 @@ test_that("new rows bring their weights, and incomplete ones are dropped aloud",
   expect_same_posterior(fit, start(data))
   expect_equal(fitted(fit), fitted(start(data)))
   expect_same_posterior(add_observations(fit, data[0, ]), fit)
+  expect_message(unchanged <- add_observations(fit, data[9, ]), "Dropped 1 row of 1")
+  expect_same_posterior(unchanged, fit)
+  strict <- stated_lm(y ~ x1, data[3:6, ], na.action = na.fail)
+  expect_refusal(add_observations(strict, data[8:9, ]), "missing in row 2")
 })
 
 test_that("a shard may be too small for a posterior of its own", {
