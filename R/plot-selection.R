@@ -39,15 +39,15 @@ plot.bayesift_selection <- function(
   label <- paste0(statistic_table()[[statistic]]$label, if (relative) " minus the reference's")
   ggplot2::ggplot(table, ggplot2::aes(.data[[against]], .data[[value]])) +
     reference_band(reference) +
-    (if (nrow(table) > 1) ggplot2::geom_line(colour = "#0072B2", alpha = 0.5)) +
+    (if (nrow(table) > 1) ggplot2::geom_line(colour = plot_colours[["main"]], alpha = 0.5)) +
     ggplot2::geom_pointrange(
       ggplot2::aes(ymin = .data[[value]] - .data[[se]], ymax = .data[[value]] + .data[[se]]),
-      colour = "#0072B2",
+      colour = plot_colours[["main"]],
       size = 0.3
     ) +
     ggplot2::geom_point(
       data = table[table$size == choose_size(x)$size, ],
-      colour = "#D55E00",
+      colour = plot_colours[["accent"]],
       shape = 18,
       size = 5
     ) +
@@ -91,7 +91,7 @@ plot.bayesift_stability <- function(x, ...) {
   sizes <- unique(x$size)
   ggplot2::ggplot(x, ggplot2::aes(.data$size, .data$term, fill = .data$proportion)) +
     ggplot2::geom_tile(colour = "grey85") +
-    ggplot2::scale_fill_gradient(low = "white", high = "#0072B2", limits = c(0, 1)) +
+    ggplot2::scale_fill_gradient(low = "white", high = plot_colours[["main"]], limits = c(0, 1)) +
     ggplot2::scale_x_continuous(
       breaks = if (length(sizes) > 20) pretty(sizes) else sizes,
       expand = c(0, 0)

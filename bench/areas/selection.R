@@ -10,7 +10,13 @@ peer_seconds <- function(formula, data, family, size, nonzero = NULL) {
   }
   fit <- suppressWarnings(do.call(rstanarm::stan_glm, arguments))
   timed(function() {
-    projpred::cv_varsel(fit, method = "forward", nterms_max = size, validate_search = FALSE, verbose = FALSE)
+    projpred::cv_varsel(
+      fit,
+      method = "forward",
+      nterms_max = size,
+      validate_search = FALSE,
+      verbose = FALSE
+    )
   })$seconds
 }
 

@@ -1,6 +1,6 @@
 test_that("a draw projected onto all its terms is unchanged", {
   for (kind in names(selection_families)) {
-    fit <- selection_fit(kind, weights = w, draws = 60)
+    fit <- selection_fit(kind, data = selection_data(kind, 200), weights = w, draws = 60)
     small <- submodel(fit, terms = c("g", "d", "c", "b", "a"))
     expect_equal(as.matrix(small), as.matrix(fit), tolerance = 1e-4, label = kind)
   }
@@ -89,7 +89,7 @@ test_that("the penalty is ridge regression on standardised columns", {
 })
 
 test_that("huge counts and extreme units project exactly", {
-  data <- selection_data()
+  data <- selection_data(size = 300)
   data$far <- 1e9 + data$a
   data$tiny <- 1e-9 * data$b
   data$y <- 1e9

@@ -45,7 +45,10 @@ check_rstanarm <- function() {
   expect_refused(quick(z ~ a, family = Gamma("inverse")), "inverse link")
   expect_refused(quick(z ~ a, prior_PD = TRUE), "prior only")
   expect_refused(quick(z ~ g, contrasts = list(g = "contr.sum")), "contrasts")
-  expect_refused(rstanarm::stan_glm(z ~ a, data = rows, algorithm = "optimizing", refresh = 0), "MCMC")
+  expect_refused(
+    rstanarm::stan_glm(z ~ a, data = rows, algorithm = "optimizing", refresh = 0),
+    "MCMC"
+  )
   mixed <- suppressWarnings(rstanarm::stan_glmer(z ~ a + (1 | g), rows, iter = 50, refresh = 0))
   expect_refused(mixed, "stan_glmer")
 }

@@ -26,7 +26,13 @@ pointwise_scores <- function(peer) sapply(peer$summaries$sub, `[[`, "lppd")
 compare_paths <- function(family) {
   fit <- fit_peer(family, simulate_rows(family, 200, c(0.2, -0.8, 0, 0.5, 0.35)))
   ours <- as.data.frame(select_terms(fit, validate = "none"))
-  peer <- projpred::cv_varsel(fit, method = "forward", validate_search = FALSE, verbose = FALSE, seed = 1)
+  peer <- projpred::cv_varsel(
+    fit,
+    method = "forward",
+    validate_search = FALSE,
+    verbose = FALSE,
+    seed = 1
+  )
   gap <- max(abs(ours$elpd - colSums(pointwise_scores(peer))))
   same <- identical(ours$term[-1], projpred::solution_terms(peer))
   cat(sprintf("%s: same order %s, largest gap in ELPD %.2f\n", family, same, gap))
@@ -36,7 +42,13 @@ compare_paths <- function(family) {
 # Two near-equal effects, so that the folds' searches disagree. Both sides project the same draws,
 # and aim their searches at one cluster.
 compare_pointwise <- function() {
-  fit <- fit_peer("gaussian", simulate_rows("gaussian", 25, c(0.6, 0.6, 0)), chains = 1, iter = 1400, warmup = 1000)
+  fit <- fit_peer(
+    "gaussian",
+    simulate_rows("gaussian", 25, c(0.6, 0.6, 0)),
+    chains = 1,
+    iter = 1400,
+    warmup = 1000
+  )
   ours <- suppressWarnings(select_terms(fit, validate = "loo"))
   peer <- projpred::cv_varsel(fit, method = "forward", nclusters = 1, verbose = FALSE, seed = 1)
   gaps <- abs(ours$scores$elpd[, 1:4] - pointwise_scores(peer))

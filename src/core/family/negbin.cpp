@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/family/expectation.h"
 #include "core/math/special.h"
 #include "core/simd/array.h"
@@ -9,16 +11,51 @@
 namespace bayesift {
 namespace {
 
+// Few rows that give the same weighted sum of any smooth function of log(y), to about ten digits.
+// Each row's weight is shared among the eight nearest points of a grid, by Lagrange's polynomials.
+// Empty if that would save nothing.
+ObservationTable condense(const Observations& rows) {
+  constexpr Index kPoints = 8;
+  constexpr double kPerUnit = 8.0;
+  constexpr std::array<double, kPoints> kInverseProducts = {
+      -1.0 / 5040, 1.0 / 720, -1.0 / 240, 1.0 / 144, -1.0 / 144, 1.0 / 240, -1.0 / 720, 1.0 / 5040};
+  const simd::Range range = simd::range(rows.log_y, rows.size);
+  const double cells = (range.max - range.min) * kPerUnit + kPoints;
+  if (!(2.0 * cells < static_cast<double>(rows.size))) return {};
+  Buffer weights(static_cast<Index>(cells) + 1);
+  for (Index i = 0; i < rows.size; ++i) {
+    if (!(rows.y[i] > 1e-300)) continue;
+    const double place = (rows.log_y[i] - range.min) * kPerUnit;
+    const auto first = static_cast<Index>(place);
+    const double at = place - static_cast<double>(first) + 3.0;
+    std::array<double, kPoints> below{rows.weights[i]};
+    BAYESIFT_UNROLL
+    for (Index k = 1; k < kPoints; ++k) below[k] = below[k - 1] * (at - static_cast<double>(k - 1));
+    double above = 1.0;
+    BAYESIFT_UNROLL
+    for (Index k = kPoints - 1; k >= 0; --k) {
+      weights[first + k] += below[k] * above * kInverseProducts[k];
+      above *= at - static_cast<double>(k);
+    }
+  }
+  Buffer y(weights.size());
+  std::iota(y.begin(), y.end(), -3.0);
+  simd::exp(y.data(), length(y), y.data(), 1.0 / kPerUnit, range.min);
+  Buffer trials(y.size(), 1.0);
+  return {std::move(y), std::move(trials), std::move(weights)};
+}
+
 // The normalizer at shape s is the integral over log(t) of
 //
 //   (1 - exp(-t y)) / (1 - exp(-t)) * (exp(-t) - exp(-s t)),
 //
-// and E exp(-t y) has a closed form. The trapezoid rule gives eleven digits at any size of count.
+// and E exp(-t y) has a closed form. The trapezoid rule gives ten digits at any size of count.
 class NegbinExpectation final : public Expectation {
  public:
   NegbinExpectation(const Family& family, const Observations& rows, Buffer means, const Aux& aux)
       : Expectation(family, rows, std::move(means), aux) {
-    const Observations& at = this->rows();
+    const ObservationTable condensed = condense(this->rows());
+    const Observations at = condensed.view().size > 0 ? condensed.view() : this->rows();
     const double spread = 1.0 + 1.0 / aux[0];
     const double largest = simd::range(at.y, at.size).max * spread;
     const double total = simd::dot(at.weights, at.y, at.size);
