@@ -21,7 +21,7 @@ textbook_posterior <- function(x, y, mean, cov, sigma) {
   )
 }
 
-expect_same_posterior <- function(actual, expected, tolerance = 1e-9) {
+expect_same_exact_fit <- function(actual, expected, tolerance = 1e-9) {
   testthat::expect_equal(tidy(actual), tidy(expected), tolerance = tolerance)
   testthat::expect_equal(glance(actual), glance(expected), tolerance = tolerance)
   testthat::expect_equal(vcov(actual), vcov(expected), tolerance = tolerance)

@@ -16,7 +16,7 @@ test_that("rows, batches and shards all give the batch fit", {
     merge_fits(stated_lm(formula, data[1:50, ]), stated_lm(formula, data[51:60, ]))
   )
   for (fit in fits) {
-    expect_same_posterior(fit, whole)
+    expect_same_exact_fit(fit, whole)
     expect_equal(residuals(fit), residuals(whole))
     expect_equal(log_marginal_likelihood(fit), log_marginal_likelihood(whole))
   }
@@ -26,7 +26,7 @@ test_that("large values cost no digits row by row, and a plug-in sigma is chosen
   data <- transform(simulate_regression(30, 1, seed = 2), x1 = x1 + 1e9)
   start <- function(data) bayes_lm(y ~ x1, data, prior_flat(), prior_flat(), sigma = "mle")
   fit <- Reduce(add_observations, split(data[-(1:3), ], 1:27), start(data[1:3, ]))
-  expect_same_posterior(fit, start(data), tolerance = 1e-12)
+  expect_same_exact_fit(fit, start(data), tolerance = 1e-12)
 })
 
 test_that("default priors and bases stay as first fitted", {
@@ -42,7 +42,7 @@ test_that("a streaming fit keeps no rows and does not grow", {
   data <- simulate_regression(5000, 2, seed = 3)
   first <- stated_lm(y ~ ., data[1:100, ], keep_rows = FALSE)
   fit <- add_observations(first, data[-(1:100), ])
-  expect_same_posterior(fit, stated_lm(y ~ ., data))
+  expect_same_exact_fit(fit, stated_lm(y ~ ., data))
   expect_near(length(serialize(fit, NULL)), length(serialize(first, NULL)), 100)
   expect_output(print(fit), "5,000")
   expect_refusal(residuals(fit), "keeps no rows")
@@ -55,11 +55,11 @@ test_that("new rows bring their weights, and incomplete ones are dropped aloud",
     suppressMessages(stated_lm(y ~ x1, data, weights = w, na.action = na.exclude))
   }
   expect_message(fit <- add_observations(start(data[1:6, ]), data[7:12, ]), "Dropped 1 row")
-  expect_same_posterior(fit, start(data))
+  expect_same_exact_fit(fit, start(data))
   expect_equal(fitted(fit), fitted(start(data)))
-  expect_same_posterior(add_observations(fit, data[0, ]), fit)
+  expect_same_exact_fit(add_observations(fit, data[0, ]), fit)
   expect_message(unchanged <- add_observations(fit, data[9, ]), "Dropped 1 row of 1")
-  expect_same_posterior(unchanged, fit)
+  expect_same_exact_fit(unchanged, fit)
   strict <- stated_lm(y ~ x1, data[3:6, ], na.action = na.fail)
   expect_refusal(add_observations(strict, data[8:9, ]), "missing in row 2")
 })
@@ -69,7 +69,7 @@ test_that("a shard may be too small for a posterior of its own", {
   first <- flat(mtcars[1:31, ])
   shard <- fit_shard(first, mtcars[32, ])
   expect_output(print(shard), "1 row$")
-  expect_same_posterior(merge_fits(shard, first), flat(mtcars))
+  expect_same_exact_fit(merge_fits(shard, first), flat(mtcars))
 })
 
 test_that("merging names what differs", {

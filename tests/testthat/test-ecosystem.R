@@ -98,7 +98,7 @@ test_that("chains, folds and shards on a two-worker cluster equal a local run", 
     future::future(bayesift::fit_shard(first, part))
   })
   merged <- merge_fits(first, future::value(shards))
-  expect_same_posterior(merged, add_observations(first, houses[-(1:100), ]))
+  expect_same_exact_fit(merged, add_observations(first, houses[-(1:100), ]))
 })
 
 test_that("forking works after a threaded fit", {

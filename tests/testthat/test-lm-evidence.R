@@ -25,7 +25,7 @@ test_that("maximising the evidence reaches the fixed point of its two precisions
   expect_equal(glance(fit)$sigma, 1 / sqrt(beta), tolerance = 1e-6)
   expect_output(print(summary(fit)), "width and sigma maximise")
   updated <- add_observations(bayes_lm(y ~ ., data[1:20, ], prior, evidence = TRUE), data[21:40, ])
-  expect_same_posterior(updated, fit, tolerance = 1e-5)
+  expect_same_exact_fit(updated, fit, tolerance = 1e-5)
   unrelated <- transform(data, y = residuals(lm(y ~ ., data)))
   expect_warning(bayes_lm(y ~ ., unrelated, evidence = TRUE), "held at their prior means")
   expect_refusal(bayes_lm(y ~ ., data, prior_flat(), evidence = TRUE), "normal prior")
