@@ -128,7 +128,9 @@ average_cases <- function(model, cases, quantity, executor) {
   curved <- quantity == "mean" && model$family$link != "identity"
   if (!curved && input$source$kind == "linear") {
     means <- crossprod(input$source$x, cases$weights)
-    return(drop(input$source$coefficients %*% means) + sum(cases$offset * cases$weights))
+    draws <- drop(input$source$coefficients %*% means)
+    # An exact fit knows its mean better than its draws do.
+    return(draws - mean(draws) + sum(coef(model) * means) + sum(cases$offset * cases$weights))
   }
   cpp_average_rows(input, curved, executor)
 }

@@ -51,12 +51,13 @@ test_that("Friedman's five variables are found", {
 
 test_that("a falling curve is reported with its remedy", {
   withr::local_seed(1)
-  data <- data.frame(a = runif(300), b = runif(300), c = runif(300))
-  data$y <- 3 * (data$a > 0.5) + data$b + rnorm(300, 0, 0.1)
-  fit <- quick_bart(y ~ ., data)
-  expect_no_warning(variable_importance(fit))
-  table <- data.frame(variable = c("a", "b", "c"), r2 = c(0.8, 0.7, 0.9))
-  expect_warning(bayesift:::caution_falling(table), "falls on adding `b`.*backward")
+  # The effects of `b` and `c` mostly cancel, so one without the other does harm.
+  data <- data.frame(a = rnorm(500), b = rnorm(500))
+  data$c <- data$b + rnorm(500, 0, 0.4)
+  data$y <- data$a + data$b - data$c + rnorm(500, 0, 0.1)
+  fit <- quick_bart(y ~ ., data, trees = 100, control = list(split_weights = c(a = 10)))
+  expect_warning(variable_importance(fit), "falls on adding `[bc]`.*backward")
+  expect_no_warning(variable_importance(fit, "backward"))
 })
 
 test_that("bad arguments list the valid choices", {

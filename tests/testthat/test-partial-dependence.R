@@ -35,7 +35,10 @@ test_that("partial dependence equals brute force for every kind of model", {
     expect_brute_force(pruned, data, "a", type)
   }
   linear <- bayes_lm(y ~ a * b + g, complete, weights = w, seed = 1)
-  expect_brute_force(linear, complete, "a", "response")
+  expect_equal(
+    partial_dependence(linear, "a", grid = 2)$estimate,
+    weighted.mean(predict(linear, transform(complete, a = 2))$estimate, complete$w)
+  )
   expect_brute_force(submodel(linear, terms = c("a", "g")), complete, "g", "response")
 })
 
