@@ -2,7 +2,8 @@
 #' @useDynLib bayesift, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
 #' @importFrom rlang %||% .data
-#' @importFrom stats coef confint family fitted formula nobs predict residuals simulate vcov
+#' @importFrom stats coef confint family fitted formula model.frame model.matrix nobs predict
+#'   residuals sigma simulate terms vcov weights
 "_PACKAGE"
 
 #' @importFrom generics tidy

@@ -1,0 +1,13 @@
+test_that("the extractors agree with glm()'s", {
+  fit <- bayes_glm(mpg ~ factor(cyl) + log(wt), mtcars, weights = carb, seed = 1)
+  peer <- glm(mpg ~ factor(cyl) + log(wt), data = mtcars, weights = carb)
+  expect_equal(c(model.matrix(fit)), c(model.matrix(peer)))
+  expect_equal(weights(fit), unname(weights(peer)))
+  expect_equal(labels(terms(fit)), labels(terms(peer)))
+  expect_equal(model.frame(fit), mtcars[c("cyl", "wt", "mpg", "carb")])
+  expect_equal(sigma(fit), sqrt(deviance(peer) / (sum(mtcars$carb) - 4)), tolerance = 0.02)
+
+  probit <- bayes_glm(am ~ wt, mtcars, binomial("probit"), seed = 1)
+  expect_identical(family(probit)$link, "probit")
+  expect_refusal(sigma(probit), "no `sigma`")
+})
