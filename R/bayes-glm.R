@@ -18,12 +18,16 @@
 #' `cbind(successes, failures)`, or a proportion with the trials as `weights`.
 #'
 #' @section Sampler:
-#' The sampler finds the mode and rescales the posterior by its curvature there. If a pilot run
-#' shows the result to be close to normal, as when rows far outnumber coefficients, it runs
-#' independence Metropolis-Hastings. Otherwise it runs the no-U-turn sampler (NUTS), which goes on
-#' learning the posterior's shape during warm-up. A Gaussian model with normal priors and nearly as
-#' many coefficients as rows is drawn exactly, as by [bayes_lm()]. All three target the exact
-#' posterior.
+#' Every route targets the exact posterior, and `summary()` names the one taken.
+#'
+#' * Most models are first rescaled by the curvature at their mode. If a pilot run shows the result
+#'   to be close to normal, as when rows far outnumber coefficients, the sampler is independence
+#'   Metropolis-Hastings. Otherwise it is the no-U-turn sampler (NUTS), which goes on learning the
+#'   posterior's shape during warm-up.
+#' * A Gaussian model whose slopes share a shrinkage prior, with at most 400 rows or columns, has a
+#'   Gibbs sampler with the slopes integrated out, which collinearity does not slow.
+#' * A Gaussian model with normal priors and nearly as many coefficients as rows is drawn exactly,
+#'   as by [bayes_lm()].
 #'
 #' A run is good when it has no divergences, R-hat is at most 1.01, and the bulk and tail effective
 #' sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). `control`
@@ -34,7 +38,7 @@
 #' * `method` (`"auto"`): `"nuts"` always uses NUTS.
 #' * `acceptance` (0.8, or 0.85 under a shrinkage prior): the rate that NUTS's step size aims for.
 #' * `max_depth` (10): a trajectory has fewer than `2^max_depth` steps.
-#' * `thin` (1, or 2 under a shrinkage prior with tall data): transitions for each kept draw.
+#' * `thin` (1, or 2 for NUTS under a shrinkage prior with tall data): transitions for each kept draw.
 #'
 #' @param formula A formula, or a string that holds one. Factors, interactions, `poly()`, splines,
 #'   `offset()` and your own functions work as in [glm()]. Group-level terms are not supported.
@@ -44,8 +48,8 @@
 #'   auxiliary parameters. `NULL` gives the defaults.
 #' @param chains A whole number of chains.
 #' @param draws A whole number of draws to keep from each chain.
-#' @param warmup A whole number of iterations that tune each NUTS chain. `NULL` gives 200, or 500
-#'   under a shrinkage prior or with few rows for the coefficients.
+#' @param warmup A whole number of iterations that tune each chain. `NULL` gives 200, or 500 for
+#'   NUTS under a shrinkage prior or with few rows for the coefficients.
 #' @param weights Numbers, looked up in `data`: frequencies, so that a weight of 2 is the row twice.
 #' @param offset Numbers added to the linear predictor, looked up in `data` and again in new data.
 #' @param subset A logical or index vector, looked up in `data`: the rows to use.
@@ -109,7 +113,7 @@ bayes_glm <- function(
     settings = settings,
     sampler = run$sampler
   )
-  caution_unconverged(run)
+  caution_unconverged(run, has_prior(priors, "horseshoe"))
   fit
 }
 
@@ -123,7 +127,9 @@ refit.bayesift_glm <- function(fit, rows, seed, cores) {
   settings <- fit$settings
   settings$chains <- min(settings$chains, 2L)
   settings$draws <- min(settings$draws, 500L)
-  settings$retries <- min(settings$retries, 1L)
+  # Predictions mix faster than the slowest parameter, which is what set the fit's own thinning.
+  settings[c("retries", "thin")] <- list(0L, ceiling(fit$sampler$thin / 4))
+  settings$acceptance <- fit$sampler$acceptance
   problem <- glm_problem(fit$design, rows, fit$family)
   run <- sample_glm(problem, fit$priors, settings, seed, cores)
   fit[c("rows", "draws", "chains", "sampler")] <- list(

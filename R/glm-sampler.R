@@ -30,6 +30,12 @@ first_run_settings <- function(problem, priors, settings, seed) {
   rows_each <- if (observations == 0) Inf else observations / columns
   plan <- if (has_prior(priors, c("horseshoe", "r2d2"))) shrinkage_plan else plain_plan
   core <- plan(columns, rows_each, priors, problem$design)
+  if (settings$method == "auto" && suits_collapsing(problem, priors)) {
+    core$reduced <- reduced_regression(problem, priors$scales)
+  }
+  if (!is.null(core$reduced)) {
+    core[c("warmup", "thin")] <- list(200, 1)
+  }
   given <- Filter(
     Negate(is.null),
     settings[c("draws", "warmup", "thin", "acceptance", "max_depth")]
@@ -96,7 +102,10 @@ run_until_good <- function(input, core, settings, threads) {
   run <- run_glm(input, core, settings$chains, threads)
   core$independence <- FALSE
   # A good proposal gives nearly independent draws; one that sticks has missed a tail.
-  if (run$sampler$method != "NUTS" && smallest_size(run$checks) < 0.45 * nrow(run$draws)) {
+  if (
+    startsWith(run$sampler$method, "Independence") &&
+      smallest_size(run$checks) < 0.45 * nrow(run$draws)
+  ) {
     run <- run_glm(input, core, settings$chains, threads)
   }
   # Density evaluations that a repeat may take: at most about a minute's worth on one core.
@@ -127,8 +136,9 @@ run_glm <- function(input, core, chains, cores) {
   list(
     draws = draws,
     sampler = list(
-      method = if (parts[[1]]$independence) "Independence Metropolis-Hastings" else "NUTS",
+      method = parts[[1]]$method,
       thin = core$thin,
+      acceptance = core$acceptance,
       divergences = sum(unlist(gather("divergences"))),
       evaluations = sum(unlist(gather("evaluations")))
     ),
@@ -175,7 +185,7 @@ convergence_shortfalls <- function(checks, divergences, total) {
   )
 }
 
-caution_unconverged <- function(run) {
+caution_unconverged <- function(run, horseshoe) {
   shortfalls <- run_shortfalls(run)
   if (length(shortfalls) > 0) {
     worst <- colnames(run$draws)[which.min(pmin(run$checks$ess_bulk, run$checks$ess_tail))]
@@ -184,6 +194,9 @@ caution_unconverged <- function(run) {
       i = if (length(worst) > 0) "The slowest parameter is {.var {worst}}.",
       i = if (identical(worst, "sigma")) {
         "Try a {.arg prior_aux} that vanishes at zero, such as {.fn prior_lognormal}."
+      },
+      i = if (horseshoe) {
+        "Among near-copies of a column the horseshoe has many modes; {.fn prior_r2d2} has fewer."
       },
       i = "Use more informative priors, drop redundant predictors, or run for longer with
            {.code control = list(thin = {4 * run$sampler$thin})}."

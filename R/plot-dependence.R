@@ -84,8 +84,8 @@ curve_layer <- function(curves, places) {
   }
 }
 
-# Bands and lines, or points with intervals where a variable is discrete. A pair's numbers are
-# always joined, since several series are hard to follow otherwise.
+# Bands and lines, or points with intervals where a variable is discrete. A pair's numbers are always
+# joined, since several series are hard to follow otherwise.
 dependence_layers <- function(paired) {
   joined <- function(table) !table$discrete | paired & !is_level(table)
   dodge <- if (paired) ggplot2::position_dodge(0.06) else "identity"

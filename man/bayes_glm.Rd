@@ -40,8 +40,8 @@ auxiliary parameters. \code{NULL} gives the defaults.}
 
 \item{draws}{A whole number of draws to keep from each chain.}
 
-\item{warmup}{A whole number of iterations that tune each NUTS chain. \code{NULL} gives 200, or 500
-under a shrinkage prior or with few rows for the coefficients.}
+\item{warmup}{A whole number of iterations that tune each chain. \code{NULL} gives 200, or 500 for
+NUTS under a shrinkage prior or with few rows for the coefficients.}
 
 \item{...}{Must be empty.}
 
@@ -89,12 +89,17 @@ A binomial response is 0/1, logical, a factor of two levels (the second is model
 
 \section{Sampler}{
 
-The sampler finds the mode and rescales the posterior by its curvature there. If a pilot run
-shows the result to be close to normal, as when rows far outnumber coefficients, it runs
-independence Metropolis-Hastings. Otherwise it runs the no-U-turn sampler (NUTS), which goes on
-learning the posterior's shape during warm-up. A Gaussian model with normal priors and nearly as
-many coefficients as rows is drawn exactly, as by \code{\link[=bayes_lm]{bayes_lm()}}. All three target the exact
-posterior.
+Every route targets the exact posterior, and \code{summary()} names the one taken.
+\itemize{
+\item Most models are first rescaled by the curvature at their mode. If a pilot run shows the result
+to be close to normal, as when rows far outnumber coefficients, the sampler is independence
+Metropolis-Hastings. Otherwise it is the no-U-turn sampler (NUTS), which goes on learning the
+posterior's shape during warm-up.
+\item A Gaussian model whose slopes share a shrinkage prior, with at most 400 rows or columns, has a
+Gibbs sampler with the slopes integrated out, which collinearity does not slow.
+\item A Gaussian model with normal priors and nearly as many coefficients as rows is drawn exactly,
+as by \code{\link[=bayes_lm]{bayes_lm()}}.
+}
 
 A run is good when it has no divergences, R-hat is at most 1.01, and the bulk and tail effective
 sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). \code{control}
@@ -105,7 +110,7 @@ they stop at about a minute's work.
 \item \code{method} (\code{"auto"}): \code{"nuts"} always uses NUTS.
 \item \code{acceptance} (0.8, or 0.85 under a shrinkage prior): the rate that NUTS's step size aims for.
 \item \code{max_depth} (10): a trajectory has fewer than \code{2^max_depth} steps.
-\item \code{thin} (1, or 2 under a shrinkage prior with tall data): transitions for each kept draw.
+\item \code{thin} (1, or 2 for NUTS under a shrinkage prior with tall data): transitions for each kept draw.
 }
 }
 

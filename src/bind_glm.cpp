@@ -71,6 +71,20 @@ GlmScales as_scales(const Rcpp::List& scales, Index count) {
           {aux_start[0], aux_start[1]}};
 }
 
+// From R's reduced_regression(), if the settings hold one.
+std::optional<ReducedRegression> as_reduced(const Rcpp::List& settings, const GlmModel& model) {
+  if (!settings.containsElementNamed("reduced")) return std::nullopt;
+  const Rcpp::List reduced = settings["reduced"];
+  const MatrixView design = bind::as_matrix(reduced["design"], "rows");
+  bind::require(model.prior.shrunk.size() == 1 && model.prior.aux.size() == 1 &&
+                    length(model.prior.shrunk[0].columns) == design.cols,
+                "priors");
+  return ReducedRegression{Eigen::Map<const Matrix>(design.data, design.rows, design.cols),
+                           as_vector(reduced["target"], design.rows),
+                           as_vector(reduced["x_centre"], design.cols), reduced["y_centre"],
+                           reduced["noise"]};
+}
+
 // From R's glm_input().
 class GlmInput {
  public:
@@ -112,7 +126,8 @@ Rcpp::List cpp_sample_glm(const Rcpp::List& input, const Rcpp::List& settings,
                               {settings["acceptance"], settings["max_depth"], settings["dense"]},
                               settings["from_mode"],
                               settings["independence"],
-                              bind::as_seed(settings["seed"])};
+                              bind::as_seed(settings["seed"]),
+                              as_reduced(settings, glm.model())};
   Rcpp::NumericMatrix draws(static_cast<int>(options.draws * length(options.chains)),
                             glm.parameter_count());
   const GlmReport report =
@@ -121,7 +136,7 @@ Rcpp::List cpp_sample_glm(const Rcpp::List& input, const Rcpp::List& settings,
       Named("draws") = draws,
       Named("divergences") = bind::field(report.chains, &ChainReport::divergences),
       Named("evaluations") = bind::field(report.chains, &ChainReport::evaluations),
-      Named("independence") = report.independence);
+      Named("method") = report.method);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -26,6 +26,9 @@ results <- c(
   wide = each(c(list(normal = normal), shrinkage), function(slopes) {
     glm_calibration(replicates, family_truths$gaussian, slopes, 12, 16)
   }),
+  nuts = each(shrinkage, function(slopes) {
+    glm_calibration(replicates, family_truths$gaussian, slopes, 12, 16, "nuts")
+  }),
   wide.logistic.horseshoe = glm_calibration(
     replicates,
     family_truths$logit,

@@ -60,6 +60,18 @@ struct ChainTask {
     return {0.0, static_cast<double>(transitions)};
   }
 
+  ChainReport run_collapsed() {
+    const ReducedRegression& data = *options.reduced;
+    const Index sweeps = options.draws * options.thin;
+    CollapsedChain chain(model, data, rng);
+    for (Index done = 1 - options.warmup; done <= sweeps; ++done) {
+      chain.sweep(done <= 0);
+      if (done > 0 && done % options.thin == 0) chain.write_parameters(out++, stride);
+      worker.advance(1.0 / static_cast<double>(options.warmup + sweeps));
+    }
+    return {0.0, static_cast<double>(sweeps * data.design.rows())};
+  }
+
   ChainReport run_nuts(const Approximation& start, bool needs_pilot) {
     const double share = 1.0 / static_cast<double>(options.warmup + options.draws * options.thin);
     std::optional<Jumps> jumps;
@@ -100,7 +112,25 @@ GlmReport sample_glm(const GlmModel& model, const GlmOptions& options, const Exe
                      double* out) {
   const bool shrinks = !model.prior.shrunk.empty();
   Posterior posterior(model, true);
+  const auto run_chains = [&](const char* method, const auto& run) {
+    const Index chains = length(options.chains);
+    GlmReport report{std::vector<ChainReport>(chains), method};
+    parallel_for(executor, chains, [&](Index i, Worker& worker) {
+      ChainTask task{model,
+                     options,
+                     posterior,
+                     Rng(options.seed, options.chains[i]),
+                     worker,
+                     out + i * options.draws,
+                     chains * options.draws};
+      report.chains[i] = run(task);
+    });
+    return report;
+  };
   Approximation start = usable_start(posterior, options.from_mode);
+  if (options.reduced) {
+    return run_chains("Collapsed Gibbs", [](ChainTask& task) { return task.run_collapsed(); });
+  }
   if (options.from_mode) {
     const Metric rough = start.metric;
     start = find_mode(posterior, start, executor);
@@ -109,25 +139,15 @@ GlmReport sample_glm(const GlmModel& model, const GlmOptions& options, const Exe
       start = find_mode(posterior, {start.centre, rough}, executor);
     }
   }
-  std::optional<IndependenceSampler> independence;
   if (options.independence && start.converged && !shrinks) {
-    independence.emplace(posterior, start, options.seed, executor);
+    const IndependenceSampler sampler(posterior, start, options.seed, executor);
+    if (sampler.efficient()) {
+      return run_chains("Independence Metropolis-Hastings",
+                        [&](ChainTask& task) { return task.run_independence(sampler); });
+    }
   }
-
-  const Index chains = length(options.chains);
-  GlmReport report{std::vector<ChainReport>(chains), independence && independence->efficient()};
-  parallel_for(executor, chains, [&](Index i, Worker& worker) {
-    ChainTask task{model,
-                   options,
-                   posterior,
-                   Rng(options.seed, options.chains[i]),
-                   worker,
-                   out + i * options.draws,
-                   chains * options.draws};
-    report.chains[i] = report.independence ? task.run_independence(*independence)
-                                           : task.run_nuts(start, shrinks && !options.from_mode);
-  });
-  return report;
+  return run_chains(
+      "NUTS", [&](ChainTask& task) { return task.run_nuts(start, shrinks && !options.from_mode); });
 }
 
 bool find_glm_mode(const GlmModel& model, const Executor& executor, double* out) {

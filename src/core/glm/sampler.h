@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "core/glm/posterior.h"
+#include "core/glm/collapsed.h"
 #include "core/nuts/chain.h"
 
 namespace bayesift {
@@ -19,6 +20,7 @@ struct GlmOptions {
   bool from_mode;     // start from the normal approximation at the mode, not from the null model
   bool independence;  // use independence Metropolis-Hastings if it proves efficient
   std::uint64_t seed;
+  std::optional<ReducedRegression> reduced;  // if given, use the collapsed Gibbs sampler
 };
 
 struct ChainReport {
@@ -28,7 +30,7 @@ struct ChainReport {
 
 struct GlmReport {
   std::vector<ChainReport> chains;
-  bool independence = false;
+  const char* method;
 };
 
 // Writes a column-major matrix with a row for each draw, one chain after another, and a column for

@@ -10,6 +10,25 @@
 namespace bayesift {
 namespace {
 
+class HorseshoeLocals final : public LocalScales {
+ public:
+  HorseshoeLocals(double* log_local, const HorseshoeScales& scales)
+      : log_local_(log_local),
+        global_(std::exp(2.0 * scales.log_global)),
+        slab_precision_(scales.slab_precision) {}
+  Site evaluate(Index /*column*/, double value) const override {
+    const double local = std::exp(2.0 * value);
+    return {value - std::log(1.0 + local),
+            global_ * local / (1.0 + global_ * local * slab_precision_)};
+  }
+  void set(Index column, double value) override { log_local_[column] = value; }
+
+ private:
+  double* log_local_;
+  double global_;
+  double slab_precision_;
+};
+
 // Hyperparameters: log lambda for each coefficient, log(tau / (global_scale * noise)), and
 // log(c^2 / slab_scale^2).
 class Horseshoe final : public Shrinkage {
@@ -54,6 +73,19 @@ class Horseshoe final : public Shrinkage {
     hyper[size() + 1] += 2.0 * log_factor;
   }
 
+  void offset_noise(double log_factor, double* hyper) const override {
+    hyper[size()] -= log_factor;
+  }
+
+  void slide(double shift, double* hyper) const override {
+    simd::affine(hyper, size(), 1.0, shift, hyper);
+    hyper[size()] -= shift;
+  }
+
+  std::unique_ptr<LocalScales> local_scales(double* hyper, double log_noise) const override {
+    return std::make_unique<HorseshoeLocals>(hyper, *horseshoe_scales(hyper, log_noise));
+  }
+
   std::optional<HorseshoeScales> horseshoe_scales(const double* hyper,
                                                   double log_noise) const override {
     return HorseshoeScales{log_global_scale_ + log_noise + hyper[size()],
@@ -84,8 +116,7 @@ class R2D2 final : public Shrinkage {
     const double odds = hyper[size()];
     const double total = memo[size()] = simd::exp(hyper, size(), memo);
     simd::affine(hyper, size(), 1.0, 2.0 * log_noise + odds - std::log(total), out);
-    return concentration_ * simd::sum(hyper, size()) - total + a_ * odds -
-           (a_ + b_) * log_add_exp(0.0, odds);
+    return log_prior(simd::sum(hyper, size()), total, odds);
   }
 
   double pull_back(const double* hyper, const double* slopes, const double* memo,
@@ -101,7 +132,56 @@ class R2D2 final : public Shrinkage {
     hyper[size()] += 2.0 * log_factor;
   }
 
+  void offset_noise(double log_factor, double* hyper) const override {
+    stretch(-log_factor, hyper);
+  }
+
+  void slide(double shift, double* hyper) const override {
+    simd::affine(hyper, size(), 1.0, shift, hyper);
+  }
+
+  std::unique_ptr<LocalScales> local_scales(double* hyper, double log_noise) const override {
+    return std::make_unique<Locals>(*this, hyper, log_noise);
+  }
+
  private:
+  // The odds of R2 follow the variates' total, which leaves the other variances alone.
+  class Locals final : public LocalScales {
+   public:
+    Locals(const R2D2& prior, double* hyper, double log_noise)
+        : prior_(prior), hyper_(hyper), variates_(prior.size()) {
+      total_ = simd::exp(hyper, prior.size(), variates_.data());
+      log_unit_ = hyper[prior.size()] - std::log(total_);
+      unit_variance_ = std::exp(2.0 * log_noise + log_unit_);
+    }
+    Site evaluate(Index column, double value) const override {
+      const double variate = std::exp(value);
+      const double total = others(column) + variate;
+      return {prior_.log_prior(value, total, log_unit_ + std::log(total)),
+              unit_variance_ * variate};
+    }
+    void set(Index column, double value) override {
+      total_ = others(column) + std::exp(value);
+      variates_[column] = std::exp(value);
+      hyper_[column] = value;
+      hyper_[prior_.size()] = log_unit_ + std::log(total_);
+    }
+
+   private:
+    double others(Index column) const { return std::max(total_ - variates_[column], 0.0); }
+
+    const R2D2& prior_;
+    double* hyper_;
+    Buffer variates_;
+    double total_;
+    double log_unit_;
+    double unit_variance_;
+  };
+
+  double log_prior(double sum_of_logs, double total, double odds) const {
+    return concentration_ * sum_of_logs - total + a_ * odds - (a_ + b_) * log_add_exp(0.0, odds);
+  }
+
   double a_;
   double b_;
   double concentration_;

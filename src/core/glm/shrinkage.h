@@ -13,6 +13,18 @@ struct HorseshoeScales {
   double slab_precision;
 };
 
+// The first size() hyperparameters, changed one at a time. Only that coefficient's variance moves.
+class LocalScales {
+ public:
+  struct Site {
+    double log_prior;
+    double variance;
+  };
+  virtual ~LocalScales() = default;
+  virtual Site evaluate(Index column, double value) const = 0;
+  virtual void set(Index column, double value) = 0;
+};
+
 // The prior of the variances, through unconstrained hyperparameters. Variances may scale with the
 // noise, the standard deviation of a response on the link scale. Threads share one.
 class Shrinkage {
@@ -33,6 +45,11 @@ class Shrinkage {
                            double* gradient) const = 0;
   // Multiplies every prior standard deviation by exp(log_factor).
   virtual void stretch(double log_factor, double* hyper) const = 0;
+  // Keeps the variances as they are when the noise is multiplied by exp(log_factor).
+  virtual void offset_noise(double log_factor, double* hyper) const = 0;
+  // Adds to every local hyperparameter, and keeps the variances as they are.
+  virtual void slide(double shift, double* hyper) const = 0;
+  virtual std::unique_ptr<LocalScales> local_scales(double* hyper, double log_noise) const = 0;
   // Present if the first size() hyperparameters are the logs of a horseshoe's local scales.
   virtual std::optional<HorseshoeScales> horseshoe_scales(const double* /*hyper*/,
                                                           double /*log_noise*/) const {
