@@ -93,11 +93,11 @@ describe_validation <- function(facts, searched) {
   outcome <- if (method == "kfold") {
     "which ruled out importance sampling"
   } else if (facts$refits > 0) {
-    "and the reference was refitted exactly without each"
+    "and got an exact refit"
   } else {
     "so the scores may be too optimistic"
   }
-  fill_in("{done}; {facts$high} row{?s} had a high Pareto k, {outcome}")
+  paste(done, fill_in("({facts$high} row{?s} had a high Pareto k,"), paste0(outcome, ")"))
 }
 
 describe_choice <- function(x, table, chosen) {

@@ -1,9 +1,7 @@
 # rstanarm and brms fits as references. The design is built again from the fit's formula and data,
 # and must reproduce the fit's own numbers, so that no feature of the model is lost in silence.
 
-#' @export
-as_reference.stanreg <- function(x, ...) {
-  check_no_dots(...)
+read_stanreg <- function(x) {
   rlang::check_installed("rstanarm")
   if (!isTRUE(x$stan_function %in% c("stan_glm", "stan_glm.nb", "stan_lm", "stan_aov"))) {
     refuse_unsupported(paste0(x$stan_function %||% class(x)[2], "()"))
@@ -48,9 +46,7 @@ stanreg_refitter <- function(fit, family) {
   }
 }
 
-#' @export
-as_reference.brmsfit <- function(x, ...) {
-  check_no_dots(...)
+read_brmsfit <- function(x) {
   rlang::check_installed("brms")
   check_plain_brms(x$formula)
   own <- brms::standata(x)

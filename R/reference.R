@@ -4,7 +4,8 @@
 #'
 #' An rstanarm or brms fit must be a generalised linear model, sampled by MCMC, with a family and
 #' link that [bayes_glm()] has. Anything else, such as group-level terms, smooths or censoring, is
-#' an error. Validation refits such a model with its own package when it must, unless it has weights.
+#' an error. Validation refits such a model with its own package when it must, unless it has
+#' weights or an `offset` argument.
 #'
 #' Any other model can be given as draws of its mean and dispersion at the rows it was fitted to.
 #' It can't predict new rows, so it can't be scored on a test set. Without `refit` it can't be
@@ -19,7 +20,8 @@
 #'   family a matrix with columns `sigma` and `df`. The binomial and Poisson families have none.
 #' @param chains A whole number of equal runs that the draws come in, one after another.
 #' @param refit A function, or `NULL`. Given the positions of some rows of `data`, it fits the model
-#'   to those alone, and returns `list(mean, dispersion)` like `x` and `dispersion`, for all the rows.
+#'   to those alone, and returns `list(mean, dispersion)` like `x` and `dispersion`, for all the
+#'   rows.
 #' @param ... Must be empty.
 #' @inheritParams bayes_glm
 #' @return A fit that [select_terms()] and [loo()][loo.bayesift_fit] accept.
@@ -50,6 +52,18 @@ as_reference.bayesift_fit <- function(x, ...) {
     refuse_prior_only()
   }
   x
+}
+
+#' @export
+as_reference.stanreg <- function(x, ...) {
+  check_no_dots(...)
+  read_stanreg(x)
+}
+
+#' @export
+as_reference.brmsfit <- function(x, ...) {
+  check_no_dots(...)
+  read_brmsfit(x)
 }
 
 refuse_prior_only <- function() refuse("A fit drawn from the prior only can't be a reference.")
@@ -108,8 +122,10 @@ read_mean_draws <- function(means, dispersion, family, rows) {
   eta[edge] <- cpp_link(family, pmin(pmax(means[edge], 1e-300), 1 - 1e-16))
   bad <- which(!is.finite(eta) | family$response == "trials" & (means < 0 | means > 1))
   if (length(bad) > 0) {
-    at <- arrayInd(bad[1], dim(means))
-    refuse("{means[bad[1]]} is not a {family$label} mean, in draw {at[1]} of row {at[2]}.")
+    refuse(
+      "{means[bad[1]]} is not a {family$label} mean, in draw {row(means)[bad[1]]} of row
+       {col(means)[bad[1]]}."
+    )
   }
   list(draws = read_dispersion(dispersion, family, nrow(means)), eta = unname(eta))
 }
@@ -156,7 +172,8 @@ check_refittable <- function(fit) {
   if (!can_refit(fit)) {
     refuse(
       "K-fold validation must refit the reference, and this one can't be refitted.",
-      i = "Another package's model must have no weights, and a matrix of draws needs {.arg refit}."
+      i = "A matrix of draws needs {.arg refit}. Another package's fit needs its {.arg data}, no
+           weights, and any offset in its formula."
     )
   }
 }

@@ -81,9 +81,9 @@ find_terms <- function(names, design, arg, groups = list()) {
   labels <- c(names(groups), term_labels(design))
   positions <- match_labels(names, labels)
   if (anyNA(positions)) {
-    unknown <- names[is.na(positions)]
     refuse(
-      "{.arg {arg}} names {.val {unknown}}, which {?is/are} not among the terms in scope.",
+      "{.arg {arg}} names {.val {names[is.na(positions)]}}, which {?is/are} not among the terms in
+       scope.",
       i = "The choices are {.val {unique(labels)}}."
     )
   }

@@ -145,7 +145,7 @@ scoring_draws <- function(control, rows) {
   check_whole(check_control(control, list(draws = default))$draws, min = 10, arg = "control$draws")
 }
 
-# Returns list(groups, costs, forced, max_terms, units), with a search's `rules` or a path's `steps`.
+# Returns list(groups, costs, forced, max_terms, units), and a search's `rules` or a path's `steps`.
 search_space <- function(design, groups, keep, cost, path, max_terms) {
   groups <- read_groups(groups, design)
   kept <- with_whole_groups(find_terms(keep, design, "keep", groups), groups)

@@ -9,8 +9,8 @@
 #' @param size A whole number: a size of the selection. `NULL` takes that of [selected_terms()].
 #' @param terms A character vector of terms. For a fit it may also be a one-sided formula, which can
 #'   make new terms from the fit's variables.
-#' @param draws A whole number of evenly spaced draws to project. `NULL` takes them all, or as few as
-#'   400 when there are many rows.
+#' @param draws A whole number of evenly spaced draws to project. `NULL` takes them all, or as few
+#'   as 400 when there are many rows.
 #' @inheritParams select_terms
 #' @return A model: see [predict()][predict.bayesift_model] and [parameters].
 #' @examples

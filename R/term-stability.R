@@ -18,7 +18,7 @@ term_stability <- function(x) {
   if (is.null(check_selection(x)$folds)) {
     refuse(
       "This selection did not repeat a search in folds, so it has no stability.",
-      i = "Select with no {.arg path}, and with {.arg validate} as {.or {.val {c('auto', 'loo', 'kfold')}}}."
+      i = "Select with no {.arg path}, and with leave-one-out or K-fold validation."
     )
   }
   sizes <- seq_along(x$order)

@@ -37,7 +37,7 @@ test_that("a few rows with a high Pareto k are refitted exactly", {
   expect_warning(select_terms(fit, validate = "loo"), "1 of 80 rows has a high Pareto k")
   expect_warning(select_terms(fit, validate = "none"), "high Pareto k")
   selection <- expect_no_warning(select_terms(fit, seed = 1))
-  expect_output(print(selection), "refitted\\s+exactly")
+  expect_output(print(selection), "exact\\s+refit")
   expect_near(selection$scores$elpd[1, 5], exact_elpd(y ~ a + b + c, data[-1, ], data[1, ]), 1)
   expect_equal(selection$scores$y, data$y)
 })

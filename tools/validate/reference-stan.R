@@ -36,7 +36,7 @@ check_rstanarm <- function() {
   expect_same_model(quick(class ~ a + b, family = binomial("probit")))
   expect_same_model(quick(cbind(k, n - k) ~ a + b, family = binomial()))
   expect_same_model(quick(k ~ a, family = poisson(), offset = log(t)))
-  expect_same_model(quick(k ~ a + g, family = poisson(), subset = b > -1))
+  expect_same_model(quick(k ~ a + g, family = poisson(), subset = rows$b > -1))
   counts <- quick(k ~ a + b + offset(log(t)), family = rstanarm::neg_binomial_2())
   expect_same_model(counts)
   by_folds <- suppressWarnings(as.data.frame(select_terms(counts, folds = 5, seed = 1)))
