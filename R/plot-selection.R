@@ -91,7 +91,12 @@ plot.bayesift_stability <- function(x, ...) {
   sizes <- unique(x$size)
   ggplot2::ggplot(x, ggplot2::aes(.data$size, .data$term, fill = .data$proportion)) +
     ggplot2::geom_tile(colour = "grey85") +
-    ggplot2::scale_fill_gradient(low = "white", high = plot_colours[["main"]], limits = c(0, 1), breaks = 0:2 / 2) +
+    ggplot2::scale_fill_gradient(
+      low = "white",
+      high = plot_colours[["main"]],
+      limits = c(0, 1),
+      breaks = 0:2 / 2
+    ) +
     ggplot2::scale_x_continuous(
       breaks = if (length(sizes) > 20) pretty(sizes) else sizes,
       expand = c(0, 0)

@@ -40,7 +40,8 @@ family a matrix with columns \code{sigma} and \code{df}. The binomial and Poisso
 \item{chains}{A whole number of equal runs that the draws come in, one after another.}
 
 \item{refit}{A function, or \code{NULL}. Given the positions of some rows of \code{data}, it fits the model
-to those alone, and returns \code{list(mean, dispersion)} like \code{x} and \code{dispersion}, for all the rows.}
+to those alone, and returns \code{list(mean, dispersion)} like \code{x} and \code{dispersion}, for all the
+rows.}
 }
 \value{
 A fit that \code{\link[=select_terms]{select_terms()}} and \link[=loo.bayesift_fit]{loo()} accept.
@@ -51,7 +52,8 @@ A fit that \code{\link[=select_terms]{select_terms()}} and \link[=loo.bayesift_f
 \details{
 An rstanarm or brms fit must be a generalised linear model, sampled by MCMC, with a family and
 link that \code{\link[=bayes_glm]{bayes_glm()}} has. Anything else, such as group-level terms, smooths or censoring, is
-an error. Validation refits such a model with its own package when it must, unless it has weights.
+an error. Validation refits such a model with its own package when it must, unless it has
+weights or an \code{offset} argument.
 
 Any other model can be given as draws of its mean and dispersion at the rows it was fitted to.
 It can't predict new rows, so it can't be scored on a test set. Without \code{refit} it can't be

@@ -37,8 +37,8 @@ submodel(x, ...)
 \item{terms}{A character vector of terms. For a fit it may also be a one-sided formula, which can
 make new terms from the fit's variables.}
 
-\item{draws}{A whole number of evenly spaced draws to project. \code{NULL} takes them all, or as few as
-400 when there are many rows.}
+\item{draws}{A whole number of evenly spaced draws to project. \code{NULL} takes them all, or as few
+as 400 when there are many rows.}
 
 \item{cores}{A whole number of threads. It does not change the result.}
 

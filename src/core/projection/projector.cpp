@@ -12,9 +12,13 @@ namespace bayesift::projection {
 namespace {
 
 constexpr int kMaxIterations = 200;
-// A kept Hessian must cut the Newton decrement by this factor at every step.
-constexpr double kFastRate = 0.03;
 constexpr double kRounding = 1e-13;
+
+// A kept Hessian must cut the Newton decrement by this factor at every step. The more columns, the
+// more steps a new one costs.
+double required_rate(Index columns) {
+  return std::min(std::pow(0.03, 16.0 / (16.0 + static_cast<double>(columns))), 0.6);
+}
 
 bool has_bit(unsigned bits, Index position) { return ((bits >> position) & 1U) != 0; }
 
@@ -45,6 +49,7 @@ void Projector::use(const Indices& columns) {
     std::copy_n(all.column(columns[j]), all.rows, x_.data() + j * all.col_stride);
   }
   columns_ = columns;
+  rate_ = required_rate(length(columns));
   factored_ = false;
 }
 
@@ -188,7 +193,7 @@ bool Projector::project(const Expectation& target, Fit& fit) {
     double decrement = factored_ ? find_step() : kInf;
     // A kept Hessian proves convergence only after it has proved itself by a step.
     const bool stale = !factored_ || held_ != aux_at_ceiling(target, fit) ||
-                       (iteration == 0 ? decrement <= enough : decrement > kFastRate * previous);
+                       (iteration == 0 ? decrement <= enough : decrement > rate_ * previous);
     if (stale) {
       refresh(target, fit);
       if (!factored_) return false;

@@ -45,6 +45,7 @@ class Projector {
 
   const Problem& problem_;
   double tolerance_;
+  double rate_ = 0.0;
   Indices columns_;
   Buffer x_;
   Buffer eta_;
