@@ -8,6 +8,20 @@
 \description{
 Fits Bayesian linear models exactly, generalised linear models by Markov chain Monte Carlo, and Bayesian additive regression trees, then finds the few variables that predict as well as all of them. Selection is by projection (Piironen, Paasiniemi and Vehtari, 2020) \doi{10.1214/20-EJS1711}, with the search itself cross-validated, or by pruning the trees (Quiroga and others, 2022) \doi{10.48550/arXiv.2206.03619}. The numerical work runs on threads and vector instructions, and nothing is compiled when a model is fitted.
 }
+\details{
+Fit a model with \code{\link[=bayes_lm]{bayes_lm()}}, \code{\link[=bayes_glm]{bayes_glm()}} or \code{\link[=bayes_bart]{bayes_bart()}}. Find the terms that matter with
+\code{\link[=select_terms]{select_terms()}} or \code{\link[=variable_importance]{variable_importance()}}, and keep them with \code{\link[=submodel]{submodel()}}.
+\code{browseVignettes("bayesift")} lists worked analyses.
+
+The option \code{mc.cores} sets the default number of threads, which is otherwise 2. Under a parallel
+plan from the future package, chains and K-fold refits run on its workers. Neither changes a
+result. See also \link{bayesift-limits}.
+}
+\examples{
+fit <- bayes_glm(count ~ ., bikes, family = "negbin")
+selection <- select_terms(fit)
+selected_terms(selection)
+}
 \author{
 \strong{Maintainer}: The bayesift authors \email{maintainers@users.noreply.bayesift.example}
 
