@@ -29,10 +29,12 @@ use_compiler_cache() {
   export R_MAKEVARS_USER=$scratch/Makevars CCACHE_NOHASHDIR=1 MAKEFLAGS=-j$jobs
 }
 
-# Installs the package, compiled with the flags given, in a library of its own.
+# Installs the package, compiled with the flags given, the first being -fsanitize, in a
+# library of its own.
 install_instrumented() {
   use_compiler_cache
   echo "CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer $*" >> "$R_MAKEVARS_USER"
+  echo "LDFLAGS += $1" >> "$R_MAKEVARS_USER"
   copy_project "$scratch/bayesift"
   mkdir "$scratch/library"
   R CMD INSTALL --no-docs --no-test-load -l "$scratch/library" "$scratch/bayesift" \
