@@ -26,8 +26,8 @@
 #'   posterior's shape during warm-up.
 #' * A Gaussian model whose slopes share a shrinkage prior, with at most 400 rows or columns, has a
 #'   Gibbs sampler with the slopes integrated out, which collinearity does not slow.
-#' * A Gaussian model with normal priors and nearly as many coefficients as rows is drawn exactly,
-#'   as by [bayes_lm()].
+#' * A Gaussian model with normal priors, and over 100 coefficients or few rows to spare, is drawn
+#'   exactly, as by [bayes_lm()].
 #'
 #' A run is good when it has no divergences, R-hat is at most 1.01, and the bulk and tail effective
 #' sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). `control`

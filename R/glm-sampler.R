@@ -121,11 +121,12 @@ run_until_good <- function(input, core, settings, threads) {
   run
 }
 
-# With few rows to spare, sigma and the coefficients form a funnel that NUTS crosses poorly.
+# With few rows to spare, sigma and the coefficients form a funnel that NUTS crosses poorly; with
+# many columns it is merely slower.
 wants_exact_draws <- function(problem, priors, settings) {
   scarce <- sum(problem$rows$weights) < 1.25 * ncol(problem$x) + 10
   eligible <- problem$family$name == "gaussian" && has_exact_posterior(priors)
-  scarce && eligible && settings$method == "auto" && !settings$prior_only
+  (scarce || ncol(problem$x) > 100) && eligible && settings$method == "auto" && !settings$prior_only
 }
 
 run_glm <- function(input, core, chains, cores) {

@@ -97,8 +97,8 @@ Metropolis-Hastings. Otherwise it is the no-U-turn sampler (NUTS), which goes on
 posterior's shape during warm-up.
 \item A Gaussian model whose slopes share a shrinkage prior, with at most 400 rows or columns, has a
 Gibbs sampler with the slopes integrated out, which collinearity does not slow.
-\item A Gaussian model with normal priors and nearly as many coefficients as rows is drawn exactly,
-as by \code{\link[=bayes_lm]{bayes_lm()}}.
+\item A Gaussian model with normal priors, and over 100 coefficients or few rows to spare, is drawn
+exactly, as by \code{\link[=bayes_lm]{bayes_lm()}}.
 }
 
 A run is good when it has no divergences, R-hat is at most 1.01, and the bulk and tail effective

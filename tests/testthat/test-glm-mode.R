@@ -37,3 +37,20 @@ test_that("the mode equals bayes_lm()'s, and is NA where none exists", {
   shrunk <- bayes_glm(mpg ~ ., mtcars, prior = prior_horseshoe(), seed = 1)
   expect_true(all(is.na(point_estimates(shrunk)$map)))
 })
+
+test_that("a factor with many levels, whose columns are stored sparsely, gives glm()'s answer", {
+  formula <- count ~ factor(hour) * temperature + factor(month)
+  peer <- glm(formula, poisson, bikes, control = list(epsilon = 1e-12))
+  for (method in c("auto", "nuts")) {
+    fit <- bayes_glm(
+      formula,
+      bikes,
+      "poisson",
+      draws = 250,
+      seed = 1,
+      control = list(method = method)
+    )
+    expect_near(coef(fit), coef(peer), 0.25 * sqrt(diag(vcov(peer))))
+  }
+  expect_near(point_estimates(fit)$mle, coef(peer), 1e-5)
+})

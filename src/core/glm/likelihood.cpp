@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/glm/blocked_design.h"
 #include "core/math/decompose.h"
 #include "core/simd/array.h"
 
@@ -14,37 +15,6 @@ void operator+=(LogLikelihood& total, const LogLikelihood& part) {
   for (Index k = 0; k < kMaxAux; ++k) total.aux_slope[k] += part.aux_slope[k];
 }
 
-// The centred design, stored as consecutive blocks of rows. A block stays in cache between the
-// product that gives eta and the one that gives the gradient.
-class BlockedDesign {
- public:
-  BlockedDesign(const MatrixView& x, const Vector& centre)
-      : rows_(x.rows),
-        cols_(x.cols),
-        height_(padded(std::min(x.rows, std::clamp<Index>(32768 / (x.cols + 1), 120, 504)))),
-        values_(blocks() * height_ * cols_) {
-    for (Index b = 0; b < blocks(); ++b) {
-      for (Index j = 0; j < cols_; ++j) {
-        simd::affine(x.column(j) + first_row(b), block(b).rows, 1.0, -centre[j],
-                     &values_[(b * cols_ + j) * height_]);
-      }
-    }
-  }
-  Index height() const { return height_; }
-  Index blocks() const { return rows_ == 0 ? 0 : block_count(rows_, height_); }
-  Index first_row(Index b) const { return b * height_; }
-  MatrixView block(Index b) const {
-    return {values_.data() + b * height_ * cols_, std::min(height_, rows_ - b * height_), cols_, 1,
-            height_};
-  }
-
- private:
-  Index rows_;
-  Index cols_;
-  Index height_;
-  Buffer values_;
-};
-
 class RowLikelihood final : public Likelihood {
  public:
   RowLikelihood(const Family& family, const GlmData& data, const Vector& centre)
@@ -52,18 +22,21 @@ class RowLikelihood final : public Likelihood {
 
   LogLikelihood evaluate(const Vector& coefficients, const Aux& aux, Vector& gradient,
                          Buffer& scratch) const override {
-    scratch.resize(2 * x_.height() + gradient.size());
+    const Index width = padded(x_.width());
+    scratch.resize(2 * x_.height() + 3 * width);
     double* eta = scratch.data();
     double* slope = eta + x_.height();
-    double* part = slope + x_.height();
+    double* arranged = slope + x_.height();
+    double* sums = arranged + width;
+    x_.arrange(coefficients.data(), arranged);
+    std::fill_n(sums, width, 0.0);
     LogLikelihood total = normalizer(aux);
-    if (x_.blocks() == 0) gradient.setZero();
     for (Index b = 0; b < x_.blocks(); ++b) {
-      predict(b, coefficients, eta);
+      predict(b, MatrixView::column_major(arranged, x_.width(), 1), eta);
       total += family_.score(rows(b), eta, aux, {slope, nullptr});
-      simd::multiply_transposed(x_.block(b), slope, b == 0 ? gradient.data() : part);
-      if (b > 0) simd::add_scaled(1.0, part, gradient.size(), gradient.data());
+      x_.add_transposed_product(b, slope, sums, sums + width);
     }
+    x_.restore(sums, gradient.data());
     return total;
   }
 
@@ -71,39 +44,48 @@ class RowLikelihood final : public Likelihood {
                        Buffer& scratch) const override {
     Vector totals(coefficients.cols());
     for (Index i = 0; i < totals.size(); ++i) totals[i] = normalizer(aux[i]).value;
+    const Matrix arranged = arrange(coefficients);
     scratch.resize(x_.height() * coefficients.cols());
     for (Index b = 0; b < x_.blocks(); ++b) {
-      simd::multiply(x_.block(b), view(coefficients), scratch.data(), x_.height());
+      predict(b, view(arranged), scratch.data());
       for (Index i = 0; i < totals.size(); ++i) {
-        double* eta = scratch.data() + i * x_.height();
-        simd::add_scaled(1.0, data_.offset + x_.first_row(b), rows(b).size, eta);
-        totals[i] += family_.score(rows(b), eta, aux[i]).value;
+        totals[i] += family_.score(rows(b), scratch.data() + i * x_.height(), aux[i]).value;
       }
     }
     return totals;
   }
 
   double information(const Vector& coefficients, const Aux& aux) const override {
+    const Matrix arranged = arrange(coefficients);
     Buffer eta(x_.height());
     Buffer slope(x_.height());
     Buffer curvature(x_.height());
     double total = 0.0;
     for (Index b = 0; b < x_.blocks(); ++b) {
-      predict(b, coefficients, eta.data());
+      predict(b, view(arranged), eta.data());
       family_.score(rows(b), eta.data(), aux, {slope.data(), curvature.data()});
-      total += simd::sum(curvature.data(), rows(b).size);
+      total += simd::sum(curvature.data(), x_.rows(b));
     }
     return total;
   }
 
  private:
-  Observations rows(Index b) const { return data_.rows.block(x_.first_row(b), x_.block(b).rows); }
+  Observations rows(Index b) const { return data_.rows.block(x_.first_row(b), x_.rows(b)); }
   LogLikelihood normalizer(const Aux& aux) const {
     return tally_.view().size == 0 ? LogLikelihood{} : family_.normalizer(tally_.view(), aux);
   }
-  void predict(Index b, const Vector& coefficients, double* eta) const {
-    std::copy_n(data_.offset + x_.first_row(b), x_.block(b).rows, eta);
-    simd::multiply(x_.block(b), coefficients.data(), eta, simd::Into::add);
+  Matrix arrange(const Matrix& coefficients) const {
+    Matrix arranged(x_.width(), coefficients.cols());
+    for (Index i = 0; i < arranged.cols(); ++i) {
+      x_.arrange(view(coefficients).column(i), arranged.data() + i * x_.width());
+    }
+    return arranged;
+  }
+  void predict(Index b, const MatrixView& arranged, double* eta) const {
+    for (Index i = 0; i < arranged.cols; ++i) {
+      std::copy_n(data_.offset + x_.first_row(b), x_.rows(b), eta + i * x_.height());
+    }
+    x_.add_product(b, arranged, eta);
   }
 
   const Family& family_;
