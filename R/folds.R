@@ -16,7 +16,10 @@ read_folds <- function(folds, fit, arg = "folds") {
     folds <- folds[-fit$na.action]
   }
   if (!is.atomic(folds) || length(folds) != size) {
-    refuse("{.arg {arg}} has length {length(folds)}, but the fit has {size} rows.")
+    refuse(
+      "{.arg {arg}} has length {length(folds)}, but the fit has {size} rows.",
+      i = "Rows outside its {.arg subset}, or with a weight of zero, are not part of a fit."
+    )
   }
   if (anyNA(folds)) {
     refuse("{.arg {arg}} is missing in {row_label(rows$data, which(is.na(folds))[1])}.")

@@ -1,15 +1,19 @@
 # The terms that submodels may use. A scope is list(design, rows), like a prepared data set, with
 # the reference's response, offsets, weights and rows.
 
-# `formula` is NULL for the reference's own terms.
-new_scope <- function(reference, formula, env, arg = "scope") {
+# `formula` is NULL for the reference's own terms. `data` may add columns that it never used.
+new_scope <- function(reference, formula, data, env, arg = "scope") {
   design <- reference$design
   rows <- model_rows(reference)
   design$allows_missing <- FALSE
   if (is.null(formula)) {
+    if (!is.null(data)) {
+      refuse("{.arg data} has no use without a formula as {.arg {arg}}.")
+    }
     return(list(design = design, rows = rows))
   }
   formula <- expand_scope(as_model_formula(formula, env, arg), design, arg)
+  rows$data <- add_scope_columns(rows$data, data, formula, arg)
   parsed <- read_formula(formula, rows$data)
   check_scope(parsed, design, arg)
   learnt <- learn_variables(parsed$predictors, rows$data, environment(formula))
@@ -38,6 +42,36 @@ expand_scope <- function(formula, design, arg) {
     do.call(substitute, list(formula[[2]], own)),
     list2env(as.list(kept), parent = environment(formula))
   )
+}
+
+# The `stored` columns, with any others that the formula takes from `data`, matched by row name.
+add_scope_columns <- function(stored, data, formula, arg) {
+  wanted <- setdiff(free_symbols(formula[[2]]), c("", names(stored)))
+  if (!is.null(data)) {
+    data <- as_table(data)
+    positions <- match(rownames(stored), rownames(data))
+    same <- function(name) {
+      column <- take(plain_column(data[[name]], name), positions)
+      isTRUE(all.equal(as.vector(column), as.vector(stored[[name]])))
+    }
+    if (anyNA(positions) || !all(vapply(intersect(names(stored), names(data)), same, TRUE))) {
+      refuse("{.arg data} must be the data that the reference was fitted to, in the same order.")
+    }
+    for (name in intersect(wanted, names(data))) {
+      stored[[name]] <- take(plain_column(data[[name]], name), positions)
+    }
+  }
+  absent <- Filter(
+    function(name) !exists(name, environment(formula)),
+    setdiff(wanted, names(stored))
+  )
+  if (length(absent) > 0) {
+    refuse(
+      "{.arg {arg}} needs {.var {absent}}, but the reference keeps only the columns that it used.",
+      i = "Those are {.var {names(stored)}}. Give {.arg data} for any others."
+    )
+  }
+  stored
 }
 
 check_scope <- function(parsed, design, arg) {

@@ -1,8 +1,8 @@
 # Runs the searches of a plan (see validation.R), and scores their submodels. The job also has the
 # search's `method` and `rules`, and the number of `draws` to project.
 #
-# Scores are list(y, trials, weights, elpd, mean). The last two have a row for each held-out row,
-# and a column for each submodel and then one for the reference.
+# Scores are list(y, trials, offset, weights, elpd, mean). The last two have a row for each held-out
+# row, and a column for each submodel and then one for the reference.
 
 # With no `max_terms`, the search goes on until this many terms in a row have brought no gain.
 search_patience <- 5
@@ -95,7 +95,9 @@ score_parts <- function(job, plan, paths, ends) {
   gather <- function(name, bind) do.call(bind, lapply(scores, `[[`, name))
   in_order <- order(gather("row", c))
   c(
-    lapply(rlang::set_names(c("y", "trials", "weights")), function(x) gather(x, c)[in_order]),
+    lapply(rlang::set_names(c("y", "trials", "offset", "weights")), function(x) {
+      gather(x, c)[in_order]
+    }),
     lapply(rlang::set_names(c("elpd", "mean")), function(x) take(gather(x, rbind), in_order))
   )
 }
@@ -118,6 +120,7 @@ score_part <- function(job, part, paths, ends, executor) {
     row = part$held$positions %||% seq_along(part$elpd),
     y = held$cases$y,
     trials = held$cases$trials,
+    offset = held$cases$offset,
     weights = part$counts %||% held$cases$weights,
     elpd = cbind(scores$elpd, part$elpd),
     mean = scores$mean

@@ -61,6 +61,8 @@
 #'   Giving it asks for `"kfold"`, whose default is 10.
 #' @param test A data frame of new rows with their responses. Giving it asks for `"test"`.
 #' @param ... Must be empty.
+#' @param data A data frame: the one that the reference was fitted to. It is needed only for new
+#'   terms made from columns that the reference did not use.
 #' @param seed A whole number that fixes any folds and refits, or `NULL`.
 #' @param cores A whole number of threads. It does not change the result.
 #' @param control A list with `draws`: how many posterior draws are projected to score a submodel.
@@ -95,6 +97,7 @@ select_terms <- function(
   folds = NULL,
   test = NULL,
   ...,
+  data = NULL,
   seed = NULL,
   cores = getOption("mc.cores", 2),
   control = list()
@@ -110,7 +113,7 @@ select_terms <- function(
   seed <- if (!is.null(seed)) resolve_seed(seed)
   penalty <- check_penalty(penalty)
   can_rebuild <- is.null(scope) && penalty == 0 && coefficient_count(reference) > 0
-  scope <- new_scope(reference, scope, parent.frame())
+  scope <- new_scope(reference, scope, data, parent.frame())
   space <- search_space(scope$design, groups, keep, cost, path, max_terms)
 
   job <- new_job(reference, scope, space$units, penalty, check_whole(cores, min = 1))

@@ -6,7 +6,9 @@
 #' * `"rmse"` and `"r2"`: the root mean squared error of the predicted mean, and the share of the
 #'   response's variance that it explains. A binomial response counts as a proportion.
 #' * `"accuracy"` and `"auc"`, for the binomial family: the share of trials on the right side of a
-#'   probability of one half, and the area under the ROC curve.
+#'   probability of one half, and the area under the ROC curve. Leaving out a success lowers the
+#'   intercept, which would bias the AUC down, so it ranks rows without their own fold's shift in
+#'   the intercept.
 #'
 #' Standard errors treat the rows, or for the last two the trials, as independent. Those of a
 #' difference are paired, and so are far smaller than either model's own.
@@ -43,11 +45,20 @@ as.data.frame.bayesift_selection <- function(
   }
   reference <- data.frame(statistic = statistics, estimate = NA_real_, se = NA_real_)
   for (i in seq_along(statistics)) {
-    values <- estimate_statistic(statistic_table()[[statistics[i]]], x$scores)
+    scores <- if (statistics[i] == "auc") without_intercepts(x) else x$scores
+    values <- estimate_statistic(statistic_table()[[statistics[i]]], scores)
     table[paste0(statistics[i], c("", "_se", "_diff", "_diff_se"))] <- values[-nrow(values), ]
     reference[i, 2:3] <- values[nrow(values), 1:2]
   }
   structure(table, reference = reference)
+}
+
+# The scores with each mean on the link scale, less the intercept of that row's size-0 submodel.
+without_intercepts <- function(selection) {
+  scores <- selection$scores
+  eta <- cpp_link(selection$reference$family, pmin(pmax(scores$mean, 1e-300), 1 - 1e-16))
+  scores$mean <- eta - eta[, 1] + scores$offset
+  scores
 }
 
 check_statistics <- function(statistics, family, arg) {

@@ -51,6 +51,7 @@ submodel.default <- function(
   x,
   terms,
   ...,
+  data = NULL,
   penalty = 0,
   draws = NULL,
   cores = getOption("mc.cores", 2)
@@ -61,7 +62,7 @@ submodel.default <- function(
     refuse("{.arg terms} is missing.", i = "Name the terms, or let {.fn select_terms} choose them.")
   }
   is_formula <- inherits(terms, "formula")
-  scope <- new_scope(reference, if (is_formula) terms, parent.frame(), "terms")
+  scope <- new_scope(reference, if (is_formula) terms, data, parent.frame(), "terms")
   design <- scope$design
   chosen <- if (is_formula) seq_along(design$terms) else find_terms(terms, design, "terms")
   project_onto(reference, scope, chosen, check_penalty(penalty), draws, cores, match.call())
@@ -96,4 +97,12 @@ project_onto <- function(reference, scope, terms, penalty, draws, cores, call) {
 model_title.bayesift_projected <- function(model) {
   penalised <- if (model$penalty > 0) paste(" with penalty", format(model$penalty))
   paste0("Submodel projected", penalised, " from: ", model$source)
+}
+
+#' @exportS3Method loo::loo bayesift_projected
+loo.bayesift_projected <- function(x, ...) {
+  refuse(
+    "A submodel is not a posterior, so it can't be cross-validated on its own.",
+    i = "{.code select_terms(reference, path = list(terms))} scores it through its reference."
+  )
 }

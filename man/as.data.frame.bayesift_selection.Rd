@@ -37,7 +37,9 @@ Every statistic is computed from the held-out predictions of the selection's val
 \item \code{"rmse"} and \code{"r2"}: the root mean squared error of the predicted mean, and the share of the
 response's variance that it explains. A binomial response counts as a proportion.
 \item \code{"accuracy"} and \code{"auc"}, for the binomial family: the share of trials on the right side of a
-probability of one half, and the area under the ROC curve.
+probability of one half, and the area under the ROC curve. Leaving out a success lowers the
+intercept, which would bias the AUC down, so it ranks rows without their own fold's shift in
+the intercept.
 }
 
 Standard errors treat the rows, or for the last two the trials, as independent. Those of a

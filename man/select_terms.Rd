@@ -18,6 +18,7 @@ select_terms(
   folds = NULL,
   test = NULL,
   ...,
+  data = NULL,
   seed = NULL,
   cores = getOption("mc.cores", 2),
   control = list()
@@ -60,6 +61,9 @@ Giving it asks for \code{"kfold"}, whose default is 10.}
 \item{test}{A data frame of new rows with their responses. Giving it asks for \code{"test"}.}
 
 \item{...}{Must be empty.}
+
+\item{data}{A data frame: the one that the reference was fitted to. It is needed only for new
+terms made from columns that the reference did not use.}
 
 \item{seed}{A whole number that fixes any folds and refits, or \code{NULL}.}
 

@@ -21,6 +21,7 @@ submodel(x, ...)
   x,
   terms,
   ...,
+  data = NULL,
   penalty = 0,
   draws = NULL,
   cores = getOption("mc.cores", 2)
@@ -41,6 +42,9 @@ make new terms from the fit's variables.}
 as 400 when there are many rows.}
 
 \item{cores}{A whole number of threads. It does not change the result.}
+
+\item{data}{A data frame: the one that the reference was fitted to. It is needed only for new
+terms made from columns that the reference did not use.}
 
 \item{penalty}{A number: a ridge penalty on standardised columns, which shrinks the coefficient
 of an uncorrelated one by about \code{1 / (1 + penalty)}. Even at 0, separated and collinear

@@ -39,7 +39,17 @@ test_that("bad scopes are refused", {
   expect_refusal(select_terms(fit, scope = y ~ a), "one-sided")
   expect_refusal(select_terms(fit, scope = ~ a + log(y)), "response")
   expect_refusal(select_terms(fit, scope = ~ a + offset(b)), "offset")
-  expect_refusal(select_terms(fit, scope = ~ a + absent), "no column `absent`")
+  expect_refusal(select_terms(fit, scope = ~ a + absent), "needs `absent`")
   expect_refusal(select_terms(fit, scope = ~ (1 | a)), "Group-level")
   expect_refusal(suppressWarnings(select_terms(fit, scope = ~ log(a))), "not a number")
+})
+
+test_that("data supplies columns that the reference did not use", {
+  fit <- short_glm(y ~ a + b, curved, subset = 51:200)
+  small <- submodel(fit, terms = ~ a + d, data = curved)
+  expect_equal(coef(small), coef(lm(fitted(fit) ~ a + d, curved[51:200, ])))
+  expect_refusal(submodel(fit, terms = ~d, data = curved[1:60, ]), "was fitted to")
+  shuffled <- `rownames<-`(curved[200:1, ], NULL)
+  expect_refusal(select_terms(fit, scope = ~d, data = shuffled), "same order")
+  expect_refusal(select_terms(fit, data = curved), "no use")
 })

@@ -41,3 +41,12 @@ test_that("accuracy and AUC with trials are those of the expanded rows", {
   delong <- sqrt(var(rowMeans(wins)) / nrow(wins) + var(colMeans(wins)) / ncol(wins))
   expect_equal(table$auc_se[2], delong, tolerance = 0.01)
 })
+
+test_that("an intercept alone has an AUC of one half, however it is validated", {
+  fit <- short_glm(y ~ a + b, selection_data("logit", 200), "binomial")
+  for (validate in c("auto", "kfold")) {
+    table <- as.data.frame(select_terms(fit, validate = validate, seed = 1), statistics = "auc")
+    expect_equal(table$auc[1], 0.5)
+    expect_gt(table$auc[3], 0.65)
+  }
+})

@@ -156,6 +156,7 @@ test_that("bad requests are refused", {
   expect_refusal(submodel(selection, 4), "from 0 to 3")
   expect_refusal(submodel(selection, 1, terms = "a"), "not both")
   expect_refusal(submodel(lm(mpg ~ wt, mtcars), terms = "wt"), "A reference must be")
+  expect_refusal(loo::loo(submodel(selection)), "through its reference")
   selection$steps[[2]] <- 99L
   expect_refusal(submodel(selection, 1), "damaged")
 })
