@@ -34,8 +34,15 @@ check_residuals <- function(statistics, design) {
     refuse(
       "The predictors determine the response {.var {design$response$label}}, so there is no noise
        to estimate.",
-      i = if (constant) "It is constant." else "Is one of them computed from it?",
-      i = "To fit it anyway, fix {.var sigma}, or give it a prior that vanishes at zero."
+      i = if (constant) {
+        "It is constant."
+      } else if (statistics$count < 2 * fit$rank) {
+        "With a column for each distinct row, repeated rows or weights above 1 have this effect."
+      } else {
+        "Is one of them computed from it?"
+      },
+      i = "To fit it anyway, fix {.var sigma} or give it a prior that vanishes at zero, such as
+           {.code prior_aux = prior_lognormal()}."
     )
   }
 }

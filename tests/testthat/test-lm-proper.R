@@ -19,3 +19,11 @@ test_that("flat priors need full rank and rows to spare", {
   expect_equal(tidy(flat(5))$std.error, c(Inf, Inf))
   expect_true(all(is.finite(confint(flat(4)))) && all(is.finite(tidy(flat(6))$std.error)))
 })
+
+test_that("repeated rows of wide data are named as the cause, and the remedy works", {
+  data <- simulate_regression(10, 30, seed = 3)[c(1:10, 1:2), ]
+  expect_refusal(bayes_lm(y ~ ., data), "repeated rows")
+  fit <- bayes_lm(y ~ ., data, prior_aux = prior_lognormal())
+  # Each repeat multiplies the density by 1 / sigma, which takes 1 from the mean of its log.
+  expect_near(mean(log(as.matrix(fit)[, "sigma"])), -2, 0.1)
+})
