@@ -1,0 +1,57 @@
+# Chooses how a GLM's first run samples, from the shape of its data and priors.
+
+# The core's settings for a first run.
+first_run_settings <- function(problem, priors, settings, seed) {
+  columns <- ncol(problem$x)
+  observations <- sum(problem$rows$weights * problem$rows$trials)
+  rows_each <- if (observations == 0) Inf else observations / columns
+  plan <- if (has_prior(priors, c("horseshoe", "r2d2"))) shrinkage_plan else plain_plan
+  core <- plan(columns, rows_each, priors, problem$design)
+  if (settings$method == "auto" && suits_collapsing(problem, priors)) {
+    core$reduced <- reduced_regression(problem, priors$scales)
+  }
+  if (!is.null(core$reduced)) {
+    core[c("warmup", "thin")] <- list(200, 1)
+  }
+  given <- Filter(
+    Negate(is.null),
+    settings[c("draws", "warmup", "thin", "acceptance", "max_depth")]
+  )
+  core[names(given)] <- given
+  c(core, list(independence = settings$method == "auto", seed = seed))
+}
+
+# With wide data and a dispersion to learn, the mode may be a spike at a perfect fit.
+plain_plan <- function(columns, rows_each, priors, design) {
+  wide <- rows_each <= 2
+  has_dispersion <- any(vapply(priors$aux, is_prior, TRUE))
+  list(
+    warmup = if (wide) 500 else 200,
+    thin = 1,
+    sweeps = 0,
+    acceptance = 0.8,
+    dense = columns <= 200,
+    from_mode = if (wide) columns <= 300 && !has_dispersion else columns <= 1000
+  )
+}
+
+# A dense metric repays its cost only with few columns, or when the data outweigh the prior.
+shrinkage_plan <- function(columns, rows_each, priors, design) {
+  wide <- rows_each <= 2
+  can_jump <- has_prior(priors, "horseshoe") && (has_centred_intercept(priors) || !design$intercept)
+  list(
+    warmup = 500,
+    thin = if (wide) 1 else 2,
+    sweeps = if (wide && can_jump) 5 else 0,
+    acceptance = 0.85,
+    dense = !wide && columns <= 30,
+    from_mode = columns <=
+      if (wide) {
+        0
+      } else if (rows_each > 10) {
+        250
+      } else {
+        30
+      }
+  )
+}
