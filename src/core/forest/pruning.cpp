@@ -10,6 +10,12 @@
 namespace bayesift::forest {
 namespace {
 
+// Among many columns, most make no difference to any one draw.
+bool prune_alike(const Draw& draw, const Treatments& a, const Treatments& b) {
+  return std::all_of(draw.nodes.data, draw.nodes.data + draw.nodes.size,
+                     [&](std::int32_t node) { return node == 0 || a[node - 1] == b[node - 1]; });
+}
+
 // One thread's predictions of a whole draw and a pruned one.
 class Comparison {
  public:
@@ -83,8 +89,13 @@ void pruned_r_squared(const Forest& forest, const Sample& sample,
     Comparison& comparison = comparisons[worker.index()];
     comparison.set_whole((draw + draws / 2) % draws);
     for (Index k = 0; k < length(prunings); ++k) {
+      double* result = out + k * draws + draw;
+      if (k > 0 && prune_alike(forest.draws[draw], prunings[k - 1], prunings[k])) {
+        *result = result[-draws];
+        continue;
+      }
       comparison.set_pruned(draw, prunings[k]);
-      out[k * draws + draw] = comparison.r_squared();
+      *result = comparison.r_squared();
     }
   });
 }
