@@ -107,20 +107,16 @@ check_probit_rows <- function(rows) {
 
 # What the core samples from. Its trees work in units of the response's scale.
 bart_problem <- function(design, cases, columns, family, priors, settings) {
-  codes <- column_codes(columns, cases$frame)
+  values <- column_values(columns, cases$frame)
   bins <- lengths(columns$cuts) + 1L
-  has_missing <- vapply(column_values(columns, cases$frame), anyNA, TRUE)
-  observed <- !vapply(
-    column_values(columns, cases$frame),
-    function(x) anyNA(x) && all(is.na(x)),
-    NA
-  )
+  has_missing <- vapply(values, anyNA, TRUE)
+  observed <- !vapply(values, function(x) anyNA(x) && all(is.na(x)), TRUE)
   shares <- split_weights(settings$split_weights, variable_labels(design)) /
     tabulate(columns$variable, length(design$variables))
   weight <- shares[columns$variable] * (observed & (bins > 1 | has_missing))
   spread <- priors$spread / priors$scale
   list(
-    codes = codes,
+    codes = column_codes(columns, cases$frame),
     columns = list(
       bins = bins,
       unordered = columns$unordered,

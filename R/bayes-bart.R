@@ -3,6 +3,9 @@
 #' Fits a sum of small trees, which finds curves and interactions by itself, by exact Markov chain
 #' Monte Carlo. Every draw's trees are kept, so a saved fit predicts and can be pruned.
 #'
+#' Time grows in step with the rows, trees, chains and sweeps (`warmup + draws * thin`), and hardly
+#' at all with the predictors. With hundreds of thousands of rows, start with fewer sweeps.
+#'
 #' @section Predictors:
 #' The formula only lists the predictors: the trees find any interactions, and there is always an
 #' intercept. A factor is one variable, split by subsets of its (at most 255) levels, or by their

@@ -58,7 +58,7 @@ for (name in names(bart_families())) {
       trees = 1,
       chains = 1,
       draws = 15000,
-      thin = 25,
+      thin = 120,
       seed = 1,
       control = list(base = 0.9, power = 1)
     )

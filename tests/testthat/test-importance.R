@@ -44,7 +44,7 @@ test_that("Friedman's five variables are found", {
   withr::local_seed(1)
   for (p in c(10, 100)) {
     data <- friedman(1000, p)
-    fit <- quick_bart(y ~ ., data, trees = 200, draws = 200, warmup = 1000, sparse = p > 10)
+    fit <- bayes_bart(y ~ ., data, draws = 200, sparse = p > 10, seed = 1)
     expect_setequal(selected_terms(variable_importance(fit)), paste0("x", 1:5))
   }
 })

@@ -46,7 +46,8 @@ void Ensemble::attach(const Leaves& leaves) {
 }
 
 template <class Leaves>
-void Ensemble::sweep(Leaves& leaves, const Relaxation& relaxation) {
+void Ensemble::sweep(Leaves& leaves, const MoveMix& mix, const Relaxation& relaxation) {
+  mover_.set_mix(mix);
   Tree none;
   const Tree* done = &none;
   for (Tree& tree : trees_) {
@@ -130,8 +131,8 @@ void Ensemble::try_move(Tree& tree, const Leaves& leaves) {
 
 template void Ensemble::attach(const NormalLeaves&);
 template void Ensemble::attach(const ExponentialLeaves&);
-template void Ensemble::sweep(NormalLeaves&, const Relaxation&);
-template void Ensemble::sweep(ExponentialLeaves&, const Relaxation&);
+template void Ensemble::sweep(NormalLeaves&, const MoveMix&, const Relaxation&);
+template void Ensemble::sweep(ExponentialLeaves&, const MoveMix&, const Relaxation&);
 
 void Ensemble::learn_split_probabilities() {
   if (!rules_.can_split()) return;

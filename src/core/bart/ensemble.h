@@ -19,7 +19,7 @@ class Ensemble {
   template <class Leaves>
   void attach(const Leaves& leaves);
   template <class Leaves>
-  void sweep(Leaves& leaves, const Relaxation& relaxation);
+  void sweep(Leaves& leaves, const MoveMix& mix, const Relaxation& relaxation);
 
   void learn_split_probabilities();
   const Word* all_rows() const { return all_rows_.data(); }

@@ -34,6 +34,42 @@ void multiply_tree(const Tree& tree, bool divide, Patchwork& patchwork) {
 
 }  // namespace
 
+void NormalLeaves::exchange(const Tree& done, Tree& next) {
+  change_.everywhere = 0.0F;
+  change_.terms.clear();
+  add_tree(done, -1.0, change_);
+  add_tree(next, 1.0, change_);
+  // The last tree's sums give the total of the residuals, and so the heaviest leaf's part of it.
+  double total = 0.0;
+  for (const Node& node : done) {
+    total += node.is_leaf ? node.sums.a - node.sums.b * node.leaf.value : 0.0;
+  }
+  Node* implied = nullptr;
+  double heaviest = done.empty() ? kInf : 0.0;
+  for (Node& node : next) {
+    const double weight = node.is_leaf ? node.sums.b : 0.0;
+    total += weight * node.leaf.value;
+    node.sums.a = 0.0;
+    implied = weight > heaviest ? &node : implied;
+    heaviest = std::max(heaviest, weight);
+  }
+  summed_.resize(std::max(summed_.size(), next.size()));
+  Index count = 0;
+  for (Node& node : next) {
+    summed_[count] = &node;
+    count += node.is_leaf && &node != implied ? 1 : 0;
+  }
+  for_each_stretch(words_, [&](Stretch stretch) {
+    kernels_.add(change_, or_null(weights), stretch, residuals.data());
+    for (Index i = 0; i < count; ++i) {
+      const double part = kernels_.sum(residuals.data(), summed_[i]->rows, stretch);
+      summed_[i]->sums.a += part;
+      total -= part;
+    }
+  });
+  if (implied != nullptr) implied->sums.a = total;
+}
+
 Sums ExponentialLeaves::sum(const Word* rows, Stretch stretch) const {
   if (falling.empty()) {
     const auto [a, b] = kernels_.sum_two({linear.data(), rising.data()}, rows, stretch);

@@ -51,19 +51,7 @@ class NormalLeaves {
             weights.empty() ? node.size : sum_rows(weights, node.rows, words_)};
   }
 
-  void exchange(const Tree& done, Tree& next) {
-    change_.everywhere = 0.0F;
-    change_.terms.clear();
-    add_tree(done, -1.0, change_);
-    add_tree(next, 1.0, change_);
-    for (Node& node : next) node.sums.a = 0.0;
-    for_each_stretch(words_, [&](Stretch stretch) {
-      kernels_.add(change_, or_null(weights), stretch, residuals.data());
-      for (Node& node : next) {
-        if (node.is_leaf) node.sums.a += kernels_.sum(residuals.data(), node.rows, stretch);
-      }
-    });
-  }
+  void exchange(const Tree& done, Tree& next);
 
   void prepare(Node& node) const {
     const double variance = 1.0 / (prior_precision_ + precision * node.sums.b);
@@ -97,6 +85,7 @@ class NormalLeaves {
   Index words_;
   double prior_precision_;
   Patchwork change_;
+  std::vector<Node*> summed_;
 };
 
 // The log-likelihood of a value t is a t - b (exp(t) - 1) - c (exp(-t) - 1). Values are proposed

@@ -8,13 +8,6 @@
 namespace bayesift::bart {
 namespace {
 
-// The chance of each move; a swap takes the rest. A lone leaf always grows. Nudges add the most
-// effective draws for their time.
-constexpr double kGrow = 0.125;
-constexpr double kPrune = 0.125;
-constexpr double kRedraw = 0.06;
-constexpr double kNudge = 0.66;
-
 void select(const Tree& tree, Index root, Move& move) {
   move.first = root;
   move.last = subtree_end(tree, root);
@@ -54,19 +47,19 @@ Index Mover::find(const Tree& tree, const Test& test) {
 }
 
 double Mover::growth_odds(int depth, Index leaves, Index twigs) const {
-  return split_odds_[depth] * kPrune * static_cast<double>(leaves) /
-         ((leaves == 1 ? 1.0 : kGrow) * static_cast<double>(twigs));
+  return split_odds_[depth] * mix_.prune * static_cast<double>(leaves) /
+         ((leaves == 1 ? 1.0 : mix_.grow) * static_cast<double>(twigs));
 }
 
 bool Mover::propose(const Tree& tree, Rng& rng, Move& move) {
   if (tree.size() == 1) return rules_.can_split() && grow(tree, rng, move);
   const double u = rng.uniform();
-  if (u < kGrow) return grow(tree, rng, move);
-  if (u < kGrow + kPrune) return prune(tree, rng, move);
-  if (u >= kGrow + kPrune + kRedraw + kNudge) return swap(tree, rng, move);
+  if (u < mix_.grow) return grow(tree, rng, move);
+  if (u < mix_.grow + mix_.prune) return prune(tree, rng, move);
+  if (u >= mix_.grow + mix_.prune + mix_.redraw + mix_.nudge) return swap(tree, rng, move);
   const Index splits = find(tree, [&](Index i) { return !tree[i].is_leaf; });
   select(tree, found_[rng.below(splits)], move);
-  if (u >= kGrow + kPrune + kRedraw) return rules_.nudge(move.nodes[0].rule, rng);
+  if (u >= mix_.grow + mix_.prune + mix_.redraw) return rules_.nudge(move.nodes[0].rule, rng);
   move.nodes[0].rule = rules_.draw(rng);
   return true;
 }

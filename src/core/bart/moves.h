@@ -12,6 +12,11 @@ struct TreePrior {
   double base, power;
 };
 
+// The chance of each move; a swap takes the rest. A lone leaf always grows.
+struct MoveMix {
+  double grow, prune, redraw, nudge;
+};
+
 // Replaces the nodes from `first` up to `last` by `nodes`, whose root has the same rows.
 struct Move {
   Index first = 0;
@@ -25,6 +30,7 @@ struct Move {
 class Mover {
  public:
   Mover(const TreePrior& prior, const RulePrior& rules);
+  void set_mix(const MoveMix& mix) { mix_ = mix; }
   // Returns false if the move drawn cannot be made.
   bool propose(const Tree& tree, Rng& rng, Move& move);
 
@@ -39,6 +45,7 @@ class Mover {
   Index find(const Tree& tree, const Test& test);
 
   const RulePrior& rules_;
+  MoveMix mix_ = {};
   std::array<double, forest::kMaxDepth + 1> split_odds_ = {};
   std::vector<Index> found_;
 };

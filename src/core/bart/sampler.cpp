@@ -7,21 +7,27 @@
 namespace bayesift::bart {
 namespace {
 
+// Warm-up spends its moves on finding splits. After it, nudging cuts and over-relaxing leaves give
+// the most effective draws for their time.
+constexpr MoveMix kSearching = {0.35, 0.2, 0.3, 0.13};
+constexpr MoveMix kSampling = {0.125, 0.125, 0.06, 0.66};
+constexpr double kOverRelaxation = -0.95;
+
 template <class Scheme>
 Chain run(const Problem& problem, const Schedule& schedule, Rng& rng, Worker& worker) {
-  constexpr double kOverRelaxation = -0.95;
   Scheme scheme(problem);
   Ensemble trees(problem, rng);
   trees.attach(scheme.leaves);
   Chain chain;
   const Index sweeps = schedule.warmup + schedule.draws * schedule.thin;
   for (Index sweep = 1; sweep <= sweeps; ++sweep) {
-    // Until the trees have found the signal, they take plain steps and see every column.
-    const bool settled = sweep > schedule.warmup / 4;
+    const bool warm = sweep > schedule.warmup;
     scheme.update(problem, trees, rng);
-    trees.sweep(scheme.leaves, Relaxation(settled ? kOverRelaxation : 0.0));
-    if (problem.sparse && settled) trees.learn_split_probabilities();
-    if (sweep > schedule.warmup && (sweep - schedule.warmup) % schedule.thin == 0) {
+    trees.sweep(scheme.leaves, warm ? kSampling : kSearching,
+                Relaxation(warm ? kOverRelaxation : 0.0));
+    // Until the trees have found the signal, they must see every column.
+    if (problem.sparse && sweep > schedule.warmup / 4) trees.learn_split_probabilities();
+    if (warm && (sweep - schedule.warmup) % schedule.thin == 0) {
       chain.trees.push_back(trees.store());
       chain.aux.push_back(scheme.aux.value());
     }
