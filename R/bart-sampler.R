@@ -99,7 +99,8 @@ check_probit_rows <- function(rows) {
   trials <- sum(rows$weights * rows$trials)
   if (trials > max(1e6, 100 * length(rows$y))) {
     refuse(
-      "The probit link draws a latent value for every trial, and {with_commas(trials)} are too many.",
+      "The probit link draws a latent value for every trial, and {with_commas(trials)} are
+       too many.",
       i = logit
     )
   }

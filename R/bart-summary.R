@@ -76,8 +76,8 @@ describe_mixing <- function(predictions, aux_checks, settings) {
       "The chains agree well enough for estimates and intervals."
     } else {
       sprintf(
-        "The chains still differ, so intervals are rough. For firmer ones, refit with thin = %.0f and
-         warmup = %.0f, which takes %.0f times as long.",
+        "The chains still differ, so intervals are rough. For firmer ones, refit with thin = %.0f
+         and warmup = %.0f, which takes %.0f times as long.",
         longer * settings$thin,
         longer * settings$warmup,
         longer

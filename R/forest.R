@@ -3,12 +3,12 @@
 #   columns      what the trees split, with an entry in each of these for each column:
 #     variable     its index in the design, or NA once it is pruned
 #     part         which of the variable's columns it is
-#     cuts         rising numbers; a value's code is 1 + the number of cuts below it, or 0 if missing
+#     cuts         rising numbers; a value's code is 1 + the count of cuts below it; 0 if missing
 #     unordered    is it split by subsets of its codes?
 #   trees        with an entry in each of these for each draw, whose trees are laid out in preorder:
 #     nodes        integer: 0 for a leaf, else the split's column
-#     rules        raw: for each split, the lowest and highest code that go left or, if the column is
-#                  unordered, 32 bytes with a bit for each code that does, lowest bit first
+#     rules        raw: for each split, the lowest and highest code that go left or, if the column
+#                  is unordered, 32 bytes with a bit for each code that does, lowest bit first
 #     counts       double: for each split, the weight of the training rows that go left
 #     leaves       integer
 #     scale, shift the draw predicts shift + scale * (the sum of a row's leaves)
@@ -80,19 +80,27 @@ column_codes <- function(columns, frame) {
   )
 }
 
+# The core checks the trees themselves.
 check_forest <- function(model) {
-  columns <- if (is.list(model$forest)) model$forest$columns
-  are_cuts <- function(x) is.double(x) && length(x) < max_codes && isFALSE(is.unsorted(x))
-  widths <- lengths(lapply(model$design$variables, `[[`, "suffixes"))
-  sound <- is.list(columns) &&
-    all(lengths(columns[c("variable", "part", "unordered")]) == length(columns$cuts)) &&
-    all(columns$variable %in% c(NA, seq_along(widths))) &&
-    all(columns$part <= pmax(widths, 1)[as.integer(columns$variable)], na.rm = TRUE) &&
-    all(vapply(columns$cuts, are_cuts, TRUE))
-  if (!sound || !is.list(model$forest$trees)) {
+  forest <- model$forest
+  if (!is.list(forest) || !is.list(forest$trees) || !are_columns(forest$columns, model$design)) {
     refuse_damaged("trees")
   }
-  model$forest
+  forest
+}
+
+are_columns <- function(columns, design) {
+  are_cuts <- function(x) is.double(x) && length(x) < max_codes && isFALSE(is.unsorted(x))
+  widths <- pmax(lengths(lapply(design$variables, `[[`, "suffixes")), 1)
+  is.list(columns) &&
+    all(
+      lengths(columns[c("variable", "part", "unordered")]) == length(columns$cuts),
+      columns$variable %in% c(NA, seq_along(widths)),
+      is.na(columns$variable) | columns$part %in% seq_len(max(widths, 1)),
+      columns$part <= widths[as.integer(columns$variable)],
+      vapply(columns$cuts, are_cuts, TRUE),
+      na.rm = TRUE
+    )
 }
 
 #' @export

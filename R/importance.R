@@ -8,8 +8,9 @@
 #' draw and a distant draw of the whole fit. Posterior uncertainty keeps it below 1 even when
 #' nothing is pruned, and that value is the reference. It uses at most 1,000 evenly spread rows.
 #'
-#' If `r2` clearly falls along the inclusion order, a warning says so. The backward search mends
-#' that, but tries about `p^2 / 2` submodels of `p` variables where the inclusion order tries `p`.
+#' A warning says if the inclusion order misleads: if `r2` clearly falls along it, or it would have
+#' [selected_terms()][submodel.bayesift_importance] keep a variable that is not needed. The backward
+#' search mends both, but tries about `p^2 / 2` submodels of `p` variables, not `p`.
 #'
 #' @param fit A fit from [bayes_bart()].
 #' @param method A string. `"inclusion"` takes the order of [variable_inclusion()]. `"backward"`
@@ -66,7 +67,7 @@ variable_importance <- function(
   r2 <- summarize_columns(`colnames<-`(score(path), labels[order]), level)
   table <- cbind(size = seq_along(order), stats::setNames(r2[-3], importance_columns))
   if (method == "inclusion") {
-    caution_falling(table)
+    caution_poor_order(table, order, score)
   }
   if (!is.null(newdata) && all(raw_columns(list(fit$design$response)) %in% names(newdata))) {
     table <- cbind(table, pruned_elpd(thinned, path, newdata, executor))
@@ -130,12 +131,22 @@ search_backward <- function(order, fixed, score) {
   c(order, removed)
 }
 
-caution_falling <- function(table) {
-  falls <- which(diff(table$r2) < -0.01) + 1
-  if (length(falls) > 0) {
+# The smallest size whose `r2` is within `tolerance` of the last.
+sufficient_size <- function(r2, tolerance = 0.01) match(TRUE, r2 >= r2[length(r2)] - tolerance, 0)
+
+caution_poor_order <- function(table, order, score) {
+  falls <- table$variable[which(diff(table$r2) < -0.01) + 1]
+  kept <- order[seq_len(sufficient_size(table$r2))]
+  without <- colMeans(score(lapply(seq_along(kept), function(i) kept[-i])))
+  needless <- table$variable[which(without >= table$r2[nrow(table)] - 0.01 & length(kept) > 1)]
+  if (length(falls) + length(needless) > 0) {
     caution(
-      "R2 falls on adding {.var {table$variable[falls]}}, so the inclusion order may mislead.",
-      i = "Try {.code method = \"backward\"} or {.code \"inclusion_backward\"}."
+      "The inclusion order misleads here.",
+      x = if (length(falls) > 0) "R2 falls on adding {.var {falls}}.",
+      x = if (length(needless) > 0) {
+        "It would keep {.var {needless}}, which add{?s/} next to nothing."
+      },
+      i = "Use {.code method = \"backward\"} or {.code \"inclusion_backward\"}."
     )
   }
 }
@@ -158,7 +169,7 @@ pruned_elpd <- function(fit, path, newdata, executor) {
   )
 }
 
-# What an importance carries: list(fit, order, r2, reference), whatever rows have been taken from it.
+# What an importance carries, whatever rows are taken from it: list(fit, order, r2, reference).
 importance_source <- function(x) {
   source <- attr(x, "source")
   if (is.null(source)) {

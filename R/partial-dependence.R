@@ -18,6 +18,8 @@
 #'   quicker, but for counts it gives a geometric mean, not the mean.
 #' @param curves A whole number of training rows whose own curves (individual conditional
 #'   expectations) are wanted too.
+#' @param draws A whole number of posterior draws to use. `NULL` means all of them, unless rows
+#'   times draws pass five million; then as many as keep to that, and at least 400.
 #' @param x The result of `partial_dependence()`.
 #' @param ... Must be empty.
 #' @inheritParams predict.bayesift_model
@@ -45,6 +47,7 @@ partial_dependence <- function(
   method = c("average", "prune"),
   curves = 0,
   level = 0.95,
+  draws = NULL,
   cores = getOption("mc.cores", 2)
 ) {
   check_no_dots(...)
@@ -59,6 +62,8 @@ partial_dependence <- function(
   if (prune && is.null(fit$forest)) {
     refuse("{.code method = \"prune\"} needs trees; this model has none.")
   }
+  draws <- check_whole(draws %||% max(5e6 %/% length(rows$y), 400), min = 1)
+  fit <- take_draws(fit, spread_positions(nrow(fit$draws), draws))
   executor <- new_executor(cores, "Averaging predictions")
   average <- dependence_averager(fit, quantity, prune, executor)
 
@@ -67,8 +72,8 @@ partial_dependence <- function(
     check_cells(nrow(fit$draws), size, "The draws at the grid", "Use fewer points.")
     expand.grid(grids[c(name, by)], KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
   })
-  draws <- do.call(cbind, lapply(settings, average))
-  summaries <- summarize_columns(`colnames<-`(draws, seq_len(ncol(draws))), level)
+  averages <- do.call(cbind, lapply(settings, average))
+  summaries <- summarize_columns(`colnames<-`(averages, seq_len(ncol(averages))), level)
   labels <- label_settings(settings, rows$data)
   structure(
     cbind(labels, stats::setNames(summaries[c(2, 4, 5)], c("estimate", "lower", "upper"))),

@@ -60,7 +60,7 @@ dependence_axis <- function(rows, prototype) {
     ticks <- unique(rows$value)
     labels <- abbreviate(rows$level[match(ticks, rows$value)], 12, named = FALSE)
   } else if (inherits(prototype, c("Date", "POSIXct"))) {
-    ticks <- pretty(`attributes<-`(ends, attributes(prototype)), 3)
+    ticks <- pretty(`attributes<-`(ends, attributes(prototype)), 5)
     labels <- attr(ticks, "labels")
   } else {
     ticks <- pretty(ends, 4)
@@ -84,8 +84,8 @@ curve_layer <- function(curves, places) {
   }
 }
 
-# Bands and lines, or points with intervals where a variable is discrete. A pair's numbers are always
-# joined, since several series are hard to follow otherwise.
+# Bands and lines, or points with intervals where a variable is discrete. A pair's numbers are
+# always joined, since several series are hard to follow otherwise.
 dependence_layers <- function(paired) {
   joined <- function(table) !table$discrete | paired & !is_level(table)
   dodge <- if (paired) ggplot2::position_dodge(0.06) else "identity"

@@ -21,8 +21,8 @@
 #' @param terms A character vector of variables to keep, in place of `size`.
 #' @param ... Must be empty.
 #' @inheritParams predict.bayesift_model
-#' @return `selected_terms()` gives a character vector, in order of entry. `submodel()` gives a model
-#'   for [predict()][predict.bayesift_model], [partial_dependence()] and the like.
+#' @return `selected_terms()` gives a character vector, in order of entry. `submodel()` gives a
+#'   model for [predict()][predict.bayesift_model], [partial_dependence()] and the like.
 #' @examples
 #' fit <- bayes_bart(count ~ ., bikes, family = "negbin", trees = 50, draws = 100, warmup = 500)
 #' importance <- variable_importance(fit, "backward")
@@ -55,8 +55,8 @@ submodel.bayesift_importance <- function(
 selected_terms.bayesift_importance <- function(x, tolerance = 0.01, ...) {
   check_no_dots(...)
   source <- importance_source(x)
-  close <- source$r2 >= source$reference$r2 - check_number(tolerance, above = 0)
-  variable_labels(source$fit$design)[source$order[seq_len(match(TRUE, close, 0))]]
+  size <- sufficient_size(source$r2, check_number(tolerance, above = 0))
+  variable_labels(source$fit$design)[source$order[seq_len(size)]]
 }
 
 # `kept` indexes the design's variables.

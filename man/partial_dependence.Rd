@@ -16,6 +16,7 @@ partial_dependence(
   method = c("average", "prune"),
   curves = 0,
   level = 0.95,
+  draws = NULL,
   cores = getOption("mc.cores", 2)
 )
 
@@ -47,6 +48,9 @@ quicker, but for counts it gives a geometric mean, not the mean.}
 expectations) are wanted too.}
 
 \item{level}{A number between 0 and 1: the probability inside the central interval.}
+
+\item{draws}{A whole number of posterior draws to use. \code{NULL} means all of them, unless rows
+times draws pass five million; then as many as keep to that, and at least 400.}
 
 \item{cores}{A whole number of threads. Results do not depend on it.}
 

@@ -23,8 +23,8 @@
 \item{tolerance}{A positive number: how much \code{r2} may be lost.}
 }
 \value{
-\code{selected_terms()} gives a character vector, in order of entry. \code{submodel()} gives a model
-for \link[=predict.bayesift_model]{predict()}, \code{\link[=partial_dependence]{partial_dependence()}} and the like.
+\code{selected_terms()} gives a character vector, in order of entry. \code{submodel()} gives a
+model for \link[=predict.bayesift_model]{predict()}, \code{\link[=partial_dependence]{partial_dependence()}} and the like.
 }
 \description{
 \code{selected_terms()} keeps the smallest size whose mean \code{r2} is within \code{tolerance} of the

@@ -52,8 +52,9 @@ A size's \code{r2} is the squared correlation, on the link scale and without off
 draw and a distant draw of the whole fit. Posterior uncertainty keeps it below 1 even when
 nothing is pruned, and that value is the reference. It uses at most 1,000 evenly spread rows.
 
-If \code{r2} clearly falls along the inclusion order, a warning says so. The backward search mends
-that, but tries about \code{p^2 / 2} submodels of \code{p} variables where the inclusion order tries \code{p}.
+A warning says if the inclusion order misleads: if \code{r2} clearly falls along it, or it would have
+\link[=submodel.bayesift_importance]{selected_terms()} keep a variable that is not needed. The backward
+search mends both, but tries about \code{p^2 / 2} submodels of \code{p} variables, not \code{p}.
 }
 \examples{
 fit <- bayes_bart(count ~ ., bikes, family = "negbin", trees = 50, draws = 100, warmup = 500)

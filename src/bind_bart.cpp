@@ -52,22 +52,22 @@ Rcpp::List cpp_sample_bart(const Rcpp::List& model, const Rcpp::List& settings,
   const FamilyPointer family = bind::as_family(model["family"]);
   const Rcpp::List priors = model["aux_priors"];
   const auto whole = [&](const char* name) { return Index{Rcpp::as<int>(settings[name])}; };
-  const bart::Problem problem = {
-      codes,
-      as_columns(model["columns"]),
-      rows.view(),
-      bind::as_array(model["offset"], size, "rows"),
-      model["scale"],
-      *family,
-      model["scheme"],
-      priors.size() > 0 ? bind::as_scalar_priors(priors[0]) : std::vector<ScalarPrior>(),
-      whole("trees"),
-      {settings["base"], settings["power"]},
-      model["leaf_sd"],
-      settings["sparse"],
+  const bart::Problem problem = {codes,
+                                 as_columns(model["columns"]),
+                                 rows.view(),
+                                 bind::as_array(model["offset"], size, "rows"),
+                                 model["scale"],
+                                 *family,
+                                 model["scheme"],
+                                 priors.size() > 0 ? bind::as_scalar_priors(VECTOR_ELT(priors, 0))
+                                                   : std::vector<ScalarPrior>(),
+                                 whole("trees"),
+                                 {settings["base"], settings["power"]},
+                                 model["leaf_sd"],
+                                 settings["sparse"],
 
-      model["leaf_unit"],
-      model["total_count"]};
+                                 model["leaf_unit"],
+                                 model["total_count"]};
   const bart::Schedule schedule = {whole("warmup"), whole("draws"), whole("thin")};
   bind::require(length(problem.columns) == code_columns.size() &&
                     std::none_of(code_columns.begin(), code_columns.end(), Rf_isNull),

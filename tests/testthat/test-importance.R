@@ -28,7 +28,7 @@ test_that("the hour, temperature and weekday drive the bikes", {
   expect_equal(backward$variable[1], "hour")
   expect_setequal(backward$variable[2:3], c("temperature", "weekday"))
   inclusion <- variable_inclusion(fit)$variable
-  expect_equal(variable_importance(fit)$variable, inclusion)
+  expect_equal(suppressWarnings(variable_importance(fit))$variable, inclusion)
   expect_equal(variable_importance(fit, "inclusion_backward", 4)$variable[1:4], inclusion[1:4])
 
   held_out <- bikes_hourly[seq(11, 17379, by = 20), ]
@@ -36,7 +36,7 @@ test_that("the hour, temperature and weekday drive the bikes", {
   elpd <- function(model) sum(log(colMeans(exp(log_density(model, held_out)))))
   expect_equal(scored$elpd[c(2, 6)], c(elpd(submodel(scored, 2)), elpd(fit)))
   expect_equal(scored$elpd_diff, scored$elpd - elpd(fit))
-  expect_null(variable_importance(fit, newdata = held_out[1:6])$elpd)
+  expect_null(variable_importance(fit, "backward", newdata = held_out[1:6])$elpd)
   expect_equal(plot(scored, "elpd")$data$elpd_diff, scored$elpd_diff)
 })
 
@@ -58,6 +58,15 @@ test_that("a falling curve is reported with its remedy", {
   fit <- quick_bart(y ~ ., data, trees = 100, control = list(split_weights = c(a = 10)))
   expect_warning(variable_importance(fit), "falls on adding `[bc]`.*backward")
   expect_no_warning(variable_importance(fit, "backward"))
+})
+
+test_that("an order that keeps noise ahead of a two-level factor is reported", {
+  withr::local_seed(1)
+  data <- data.frame(z = rnorm(300), g = gl(2, 150))
+  data$y <- 3 * (data$g == 1) + rnorm(300)
+  fit <- quick_bart(y ~ ., data, trees = 100, control = list(split_weights = c(z = 2)))
+  expect_warning(variable_importance(fit), "would keep `z`.*backward")
+  expect_equal(selected_terms(variable_importance(fit, "backward")), "g")
 })
 
 test_that("bad arguments list the valid choices", {

@@ -54,6 +54,13 @@ test_that("a pair varies both columns, and curves are the rows' own", {
   expect_equal(curves$estimate, predict(fit, rows)$estimate)
 })
 
+test_that("fewer draws may be used", {
+  data <- mixed_rows()
+  fit <- quick_bart(y ~ a + b, data, weights = w)
+  used <- brute_force(fit, data, list(a = 1))[bayesift:::spread_positions(100, 10)]
+  expect_equal(partial_dependence(fit, "a", grid = 1, draws = 10)$estimate, mean(used))
+})
+
 test_that("the pruned form is the inverse link of the pruned trees", {
   data <- mixed_rows()
   fit <- quick_bart(count ~ a + b + g, data, "poisson", draws = 3)
