@@ -136,3 +136,7 @@ thinned_model <- function(model, ndraws, ...) {
   available <- nrow(model$draws)
   take_draws(model, weighted_positions(rep(1, available), check_whole(ndraws, 1, available)))
 }
+
+# loo is installed with the package, since its generics are how fits are scored, but it is loaded
+# only when it is called. This reference tells R CMD check that the import is in use.
+loo_generic <- function() loo::loo
