@@ -10,6 +10,30 @@ test_that("predictions equal a walk of the stored trees", {
   expect_equal(predict_draws(bayesift:::take_draws(fit, c(7, 2))), predict_draws(fit)[c(7, 2), ])
 })
 
+test_that("the saved layout of format 1 keeps its meaning", {
+  data <- data.frame(x = c(1, 2, NA, 3), g = factor(c("a", "b", "c", "c")), y = 1:4)
+  fit <- quick_bart(y ~ x + g, data, chains = 1, draws = 1)
+  # Two trees: (x < 2.5 or missing) ? (g is a or c ? 1 : 2) : 3, and a lone leaf of 10.
+  fit$forest <- list(
+    columns = list(
+      variable = 1:2,
+      part = c(1L, 1L),
+      cuts = list(c(1.5, 2.5), c(1.5, 2.5)),
+      unordered = c(FALSE, TRUE)
+    ),
+    trees = list(
+      nodes = list(c(1L, 2L, 0L, 0L, 0L, 0L)),
+      rules = list(as.raw(c(0, 2, 2 + 8, integer(31)))),
+      counts = list(c(3, 2)),
+      leaves = list(c(1L, 2L, 3L, 10L)),
+      scale = 0.5,
+      shift = 100
+    ),
+    total_count = 4
+  )
+  expect_equal(predict(fit, data)$estimate, 100 + 0.5 * (c(1, 2, 1, 3) + 10))
+})
+
 test_that("a factor may have 255 levels", {
   data <- data.frame(g = factor(rep(1:255, 4)), y = rep(1:255 %% 2, 4) + sin(1:1020) / 10)
   fit <- quick_bart(y ~ g, data, draws = 2)
