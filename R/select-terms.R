@@ -37,6 +37,9 @@
 #'   the search is repeated with each fold's influence removed to first order. The printout says
 #'   what was done.
 #'
+#' Where two terms nearly tie, each fold takes the one that its own rows support less, so a
+#' validated score can dip at that size. [term_stability()] shows such ties.
+#'
 #' @param reference A fit from [bayes_glm()], [bayes_lm()] or [bayes_bart()], or anything that
 #'   [as_reference()] accepts.
 #' @param search A string: `"forward"` or `"l1"`.

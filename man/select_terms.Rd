@@ -115,6 +115,9 @@ there are more, it is \code{"kfold"}. Past 1,000 rows, the rows are dealt into 2
 the search is repeated with each fold's influence removed to first order. The printout says
 what was done.
 }
+
+Where two terms nearly tie, each fold takes the one that its own rows support less, so a
+validated score can dip at that size. \code{\link[=term_stability]{term_stability()}} shows such ties.
 }
 
 \examples{

@@ -74,13 +74,13 @@ studies <- list(
   },
   body_fat = function() {
     data <- read.csv(file.path(Sys.getenv("BAYESIFT_TEST_DATA"), "body_fat.csv"))
-    # Now and then a noise column fits these 251 rows better than wrist does.
+    # Wrist has t = 3, and one of 87 noise columns fits better than that a quarter of the time.
     clean <- over_seeds(20, function() {
       noisy <- cbind(data, normal_columns(nrow(data), paste0("noise", 1:87)))
       kept <- selected_terms(select_terms(bayes_glm(siri ~ ., noisy, prior = prior_horseshoe(5))))
       !any(startsWith(kept, "noise"))
     })
-    passes("Body fat keeps no noise", clean, 0.9)
+    passes("Body fat keeps no noise", clean, 0.75)
   },
   honest_glm = function() {
     honesty(
