@@ -38,7 +38,7 @@
 #' * `method` (`"auto"`): `"nuts"` always uses NUTS.
 #' * `acceptance` (0.8, or 0.85 under a shrinkage prior): the rate that NUTS's step size aims for.
 #' * `max_depth` (10): a trajectory has fewer than `2^max_depth` steps.
-#' * `thin` (1, or 2 for NUTS under a shrinkage prior with tall data): transitions for each kept draw.
+#' * `thin` (1, or up to 4 under a shrinkage prior): transitions for each kept draw.
 #'
 #' @param formula A formula, or a string that holds one. Factors, interactions, `poly()`, splines,
 #'   `offset()` and your own functions work as in [glm()]. Group-level terms are not supported.

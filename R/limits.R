@@ -11,7 +11,7 @@
 #' The last covers a design (rows by columns), a fit's draws (draws by parameters) and the results
 #' of [predict_draws()] and [log_density()] (draws by rows). [predict()], `loo()` and
 #' [select_terms()] work through the rows in blocks, so draws by rows does not limit them.
-#' Set an option to move its limit.
+#' Set an option to move its limit. [bayes_bart()] also has a fixed limit of 255 levels a factor.
 #'
 #' @examples
 #' fit <- bayes_glm(mpg ~ wt, mtcars)

@@ -5,7 +5,8 @@
 #
 # Peers: rstanarm, projpred, dbarts and mlbench. BAYESIFT_TEST_DATA names a folder that holds
 # body_fat.csv; without it, those workloads are skipped. BAYESIFT_BENCH_WIDE=1 adds the slow
-# workloads with 2,000 columns.
+# workloads with 2,000 columns. BAYESIFT_BENCH_PEERS names a folder that keeps the slow peers'
+# results, so that a second run, as with BAYESIFT_SIMD=baseline, need not repeat them.
 
 library(bayesift)
 options(mc.cores = 1, width = 150)
@@ -21,6 +22,18 @@ timed <- function(run, times = 1) {
   }
   list(value = value, seconds = stats::median(seconds))
 }
+
+# Evaluates a peer's `code`, or takes its result from an earlier run's folder if there is one.
+peer_result <- function(code) {
+  folder <- Sys.getenv("BAYESIFT_BENCH_PEERS", tempdir())
+  progress$peers <- progress$peers + 1
+  path <- file.path(folder, sprintf("%s-%d.rds", progress$area, progress$peers))
+  if (!file.exists(path)) {
+    saveRDS(code, path, compress = FALSE)
+  }
+  readRDS(path)
+}
+progress <- new.env()
 
 # Prints one row of the table. For a `rate`, such as ESS a second, more is better.
 report <- function(workload, unit, ours, peer, floor, aim, accuracy = "", rate = FALSE) {
@@ -53,5 +66,6 @@ cat("Kernels:", bayesift:::cpp_kernel_level(), "\n\n")
 cat("| workload | unit | bayesift | peer | ratio | floor / aim | reached | accuracy |\n")
 cat("|---|---|---|---|---|---|---|---|\n")
 for (area in areas) {
+  list2env(list(area = area, peers = 0), progress)
   source(file.path("bench/areas", paste0(area, ".R")), local = new.env())
 }

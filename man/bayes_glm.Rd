@@ -110,7 +110,7 @@ they stop at about a minute's work.
 \item \code{method} (\code{"auto"}): \code{"nuts"} always uses NUTS.
 \item \code{acceptance} (0.8, or 0.85 under a shrinkage prior): the rate that NUTS's step size aims for.
 \item \code{max_depth} (10): a trajectory has fewer than \code{2^max_depth} steps.
-\item \code{thin} (1, or 2 for NUTS under a shrinkage prior with tall data): transitions for each kept draw.
+\item \code{thin} (1, or up to 4 under a shrinkage prior): transitions for each kept draw.
 }
 }
 

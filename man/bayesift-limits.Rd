@@ -18,7 +18,7 @@ Input past these limits is refused before any work starts, with the size that it
 The last covers a design (rows by columns), a fit's draws (draws by parameters) and the results
 of \code{\link[=predict_draws]{predict_draws()}} and \code{\link[=log_density]{log_density()}} (draws by rows). \code{\link[=predict]{predict()}}, \code{loo()} and
 \code{\link[=select_terms]{select_terms()}} work through the rows in blocks, so draws by rows does not limit them.
-Set an option to move its limit.
+Set an option to move its limit. \code{\link[=bayes_bart]{bayes_bart()}} also has a fixed limit of 255 levels a factor.
 }
 \examples{
 fit <- bayes_glm(mpg ~ wt, mtcars)

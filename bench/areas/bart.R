@@ -38,7 +38,9 @@ fit_friedman <- function(n, sweeps, chains) {
   x_test <- as.matrix(test[1:10])
   runs <- list(
     timed(function() predict_draws(ours(y ~ ., train, sweeps, chains), test)),
-    timed(function() theirs(train[1:10], train$y, sweeps, chains, x.test = x_test)$yhat.test)
+    peer_result(timed(function() {
+      theirs(train[1:10], train$y, sweeps, chains, x.test = x_test)$yhat.test
+    }))
   )
   measure <- function(run) {
     ess <- apply(run$value, 2, function(f) posterior::ess_bulk(matrix(f, ncol = chains)))

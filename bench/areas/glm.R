@@ -4,7 +4,7 @@
 judge <- function(run, draws) {
   checks <- posterior::summarise_draws(draws, "rhat", "ess_bulk", "ess_tail")
   list(
-    rate = min(checks$ess_bulk) / run$seconds,
+    rate = min(as.double(checks$ess_bulk)) / run$seconds,
     accuracy = sprintf("R-hat %.3f, tail ESS %.0f", max(checks$rhat), min(checks$ess_tail))
   )
 }
@@ -18,11 +18,14 @@ race <- function(
   family,
   nonzero = NULL,
   times = 5,
-  iter = 2000
+  short = FALSE
 ) {
   prior <- if (!is.null(nonzero)) prior_horseshoe(nonzero)
   ours <- timed(function() bayes_glm(formula, data, family, prior, seed = 1), times)
-  arguments <- list(formula = formula, data = data, iter = iter, refresh = 0, seed = 1)
+  arguments <- list(formula = formula, data = data, refresh = 0, seed = 1)
+  if (short) {
+    arguments[c("chains", "iter")] <- list(2, 240)
+  }
   arguments$family <- if (family == "negbin") rstanarm::neg_binomial_2() else family
   if (!is.null(nonzero)) {
     # The same horseshoe: rstanarm neither standardises the columns nor scales it for a logit.
@@ -35,7 +38,7 @@ race <- function(
       slab_scale = given$slab_scale
     )
   }
-  peer <- timed(function() do.call(rstanarm::stan_glm, arguments))
+  peer <- peer_result(timed(function() do.call(rstanarm::stan_glm, arguments)))
   mine <- judge(ours, posterior::as_draws(ours$value))
   theirs <- judge(peer, as.array(peer$value))
   accuracy <- sprintf("%.2g s: %s", ours$seconds, mine$accuracy)
@@ -62,12 +65,12 @@ if (!is.null(body_fat)) {
 }
 race("Sonar, logistic horseshoe", 5, 20, Class ~ ., sonar, "binomial", nonzero = 5, times = 3)
 
-# rstanarm would take an hour for each of these, so it runs 4 chains of 40 + 40 only.
+# rstanarm would take half an hour for each of these, so it runs 2 chains of 120 + 120.
 set.seed(1)
 x <- matrix(rnorm(100 * 2000), 100)
 wide <- data.frame(y = drop(x[, 1:5] %*% c(2, 2, -1.5, 1, 1)) + rnorm(100), x)
 if (nzchar(Sys.getenv("BAYESIFT_BENCH_WIDE"))) {
-  race("n = 100, p = 2,000, horseshoe", 5, 5, y ~ ., wide, "gaussian", 5, 1, 80)
+  race("n = 100, p = 2,000, horseshoe", 5, 5, y ~ ., wide, "gaussian", 5, 1, TRUE)
   wide$y <- as.integer(wide$y > 0)
-  race("the same, logistic", 5, 5, y ~ ., wide, "binomial", 5, 1, 80)
+  race("the same, logistic", 5, 5, y ~ ., wide, "binomial", 5, 1, TRUE)
 }

@@ -30,18 +30,18 @@ race <- function(workload, peer, floor, aim, formula, data, family, size, nonzer
 body_fat <- outside_data("body_fat.csv")
 if (!is.null(body_fat)) {
   body_fat[names(body_fat) != "siri"] <- scale(body_fat[names(body_fat) != "siri"])
-  peer <- peer_seconds(siri ~ ., body_fat, "gaussian", 13, 5)
+  peer <- peer_result(peer_seconds(siri ~ ., body_fat, "gaussian", 13, 5))
   race("Body fat", peer, 20, 100, siri ~ ., body_fat, "gaussian", 13, 5)
 }
 
 # projpred has no negative binomial, so its Poisson run stands for both.
-peer <- peer_seconds(count ~ ., bikes, "poisson", 6)
+peer <- peer_result(peer_seconds(count ~ ., bikes, "poisson", 6))
 race("bikes, Poisson", peer, 5, 20, count ~ ., bikes, "poisson", 6)
 race("bikes, negative binomial", peer, 3, 10, count ~ ., bikes, "negbin", 6)
 
 utils::data("Sonar", package = "mlbench", envir = environment())
 sonar <- data.frame(scale(Sonar[1:60]), Class = as.integer(Sonar$Class) - 1)
-peer <- peer_seconds(Class ~ ., sonar, "binomial", 10, 5)
+peer <- peer_result(peer_seconds(Class ~ ., sonar, "binomial", 10, 5))
 race("Sonar, 10 terms", peer, 3, 15, Class ~ ., sonar, "binomial", 10, 5)
 
 # The rest have no peer: each row says what stands in its place.
@@ -55,9 +55,11 @@ selection_seconds <- function(fit, ...) {
   timed(function() select_terms(fit$value, max_terms = 10, seed = 1, ...))$seconds
 }
 
-wide <- simulated_fit(100, 2000, prior_horseshoe(5))
-ours <- selection_seconds(wide, validate = "loo")
-report("n = 100, p = 2,000, 10 terms, against the fit", "s", ours, wide$seconds, 1, 2)
+if (nzchar(Sys.getenv("BAYESIFT_BENCH_WIDE"))) {
+  wide <- simulated_fit(100, 2000, prior_horseshoe(5))
+  ours <- selection_seconds(wide, validate = "loo")
+  report("n = 100, p = 2,000, 10 terms, against the fit", "s", ours, wide$seconds, 1, 2)
+}
 
 seconds <- vapply(c(1e4, 1e5), function(rows) selection_seconds(simulated_fit(rows, 20)), 0)
 report("100,000 rows, against 12 times 10,000", "s", seconds[2], 12 * seconds[1], 1, 1.2)
