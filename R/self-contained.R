@@ -17,20 +17,28 @@ self_contained <- function(fun, copies = new.env()) {
   copies$pairs <- c(copies$pairs, list(list(original = fun, copy = copy)))
 
   used <- suppressWarnings(codetools::findGlobals(fun, merge = FALSE))
-  modes <- rep(c("function", "any"), lengths(used[c("functions", "variables")]))
-  names(modes) <- c(used$functions, used$variables)
-  for (i in seq_along(modes)) {
-    name <- names(modes)[i]
-    value <- find_outside_namespaces(name, home, modes[[i]])
+  for (name in union(used$variables, used$functions)) {
+    value <- find_outside_namespaces(
+      name,
+      home,
+      if (name %in% used$variables) "any" else "function"
+    )
     if (!is.null(value)) {
-      kept[[name]] <- if (is.function(value[[1]])) {
-        self_contained(value[[1]], copies)
-      } else {
-        value[[1]]
-      }
+      keep_value(name, value[[1]], kept, copies)
     }
   }
   copy
+}
+
+# A package's function is looked up there at each use, so that a saved fit holds no stale copy.
+keep_value <- function(name, value, kept, copies) {
+  home <- if (is.function(value)) environment(value)
+  if (isNamespace(home) && name %in% getNamespaceExports(home) && identical(value, home[[name]])) {
+    lookup <- call("::", as.name(getNamespaceName(home)), as.name(name))
+    makeActiveBinding(name, rlang::new_function(NULL, lookup, baseenv()), kept)
+  } else {
+    kept[[name]] <- if (is.function(value)) self_contained(value, copies) else value
+  }
 }
 
 # The value in a list, or NULL if it is absent or comes from base R or the enclosing namespace.

@@ -1,6 +1,6 @@
 # What a saved object of any class must still answer, as plain numbers and text.
 saved_answers <- function(object, rows) {
-  if (inherits(object, "bayesift_reference")) {
+  if (inherits(object, "bayesift_external")) {
     object <- suppressWarnings(select_terms(object, validate = "none"))
   }
   if (!inherits(object, "bayesift_model")) {
