@@ -1,8 +1,8 @@
 #' Fit a Bayesian generalised linear model
 #'
 #' Samples the posterior of a regression by Markov chain Monte Carlo, under any of the package's
-#' [priors]. There is nothing to tune: a run that has divergences or too few effective draws is
-#' repeated with smaller steps or more thinning, and you are warned only if that fails.
+#' [priors]. There is nothing to tune: a run that has divergences is repeated with smaller steps,
+#' one with too few effective draws goes on and is thinned, and you are warned only if that fails.
 #'
 #' @section Families:
 #' | `family` | response | link | auxiliary parameters |
@@ -33,12 +33,12 @@
 #' sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). `control`
 #' has:
 #'
-#' * `retries` (3): the most repeats of a run that is not good. Each thins up to 8 times more, and
-#'   they stop at about a minute's work.
+#' * `retries` (3): the most further runs after one that is not good. Each makes the chains up to 8
+#'   times as long, and does about a minute's work at most, or as much again as was done before.
 #' * `method` (`"auto"`): `"nuts"` always uses NUTS.
 #' * `acceptance` (0.8, or 0.85 under a shrinkage prior): the rate that NUTS's step size aims for.
 #' * `max_depth` (10): a trajectory has fewer than `2^max_depth` steps.
-#' * `thin` (1, or up to 4 under a shrinkage prior): transitions for each kept draw.
+#' * `thin` (1, or 2 for NUTS under a shrinkage prior): transitions for each kept draw.
 #'
 #' @param formula A formula, or a string that holds one. Factors, interactions, `poly()`, splines,
 #'   `offset()` and your own functions work as in [glm()]. Group-level terms are not supported.

@@ -11,8 +11,7 @@ first_run_settings <- function(problem, priors, settings, seed) {
     core$reduced <- reduced_regression(problem, priors$scales)
   }
   if (!is.null(core$reduced)) {
-    # With many columns a row, sigma and the global scale need about 25 sweeps to forget a draw.
-    core[c("warmup", "thin")] <- list(200, if (rows_each < 0.2) 4 else 1)
+    core[c("warmup", "thin")] <- list(200, 1)
   }
   given <- Filter(
     Negate(is.null),

@@ -1,4 +1,4 @@
-# Runs a GLM's chains, judges them, and repeats a run that falls short.
+# Runs a GLM's chains, judges them, and mends a run that falls short.
 
 glm_settings <- function(chains, draws, warmup, prior_only, control) {
   control <- check_control(
@@ -52,15 +52,15 @@ run_until_good <- function(input, core, settings, threads) {
   ) {
     run <- run_glm(input, core, settings$chains, threads)
   }
-  # Density evaluations that a repeat may take: at most about a minute's worth on one core.
+  # Density evaluations that a further run may take: at most about a minute's worth on one core.
   budget <- min(1e7, 3e11 / length(input$x))
   for (retry in seq_len(settings$retries)) {
     room <- budget / run$sampler$evaluations
-    if (length(run_shortfalls(run)) == 0 || retry > 1 && room < 2) {
+    if (length(run_shortfalls(run)) == 0 || retry > 1 && room < 1) {
       break
     }
     core <- next_run_settings(core, run, room)
-    run <- run_glm(input, core, settings$chains, threads)
+    run <- run_glm(input, core, settings$chains, threads, if (run$sampler$divergences == 0) run)
   }
   run
 }
@@ -73,10 +73,17 @@ wants_exact_draws <- function(problem, priors, settings) {
   (scarce || ncol(problem$x) > 100) && eligible && settings$method == "auto" && !settings$prior_only
 }
 
-run_glm <- function(input, core, chains, cores) {
+# The chains of an `earlier` run, thinned to match, stand at the start of the new ones.
+run_glm <- function(input, core, chains, cores, earlier = NULL) {
+  chain_of <- rep(seq_len(chains), each = core$draws)
+  kept <- if (!is.null(earlier)) {
+    rep(seq_len(core$draws) %% (core$thin / earlier$sampler$thin) == 0, chains)
+  }
+  core$draws <- core$draws - sum(kept) / chains
   parts <- across_workers(seq_len(chains), run_glm_chains, input, core, cores)
   gather <- function(name) lapply(parts, `[[`, name)
-  draws <- do.call(rbind, gather("draws"))
+  draws <- do.call(rbind, c(list(earlier$draws[kept, , drop = FALSE]), gather("draws")))
+  draws <- draws[order(c(chain_of[kept], rep(seq_len(chains), each = core$draws))), , drop = FALSE]
   colnames(draws) <- parameter_names(colnames(input$x), input$family)
   list(
     draws = draws,
@@ -85,7 +92,7 @@ run_glm <- function(input, core, chains, cores) {
       thin = core$thin,
       acceptance = core$acceptance,
       divergences = sum(unlist(gather("divergences"))),
-      evaluations = sum(unlist(gather("evaluations")))
+      evaluations = sum(earlier$sampler$evaluations, unlist(gather("evaluations")))
     ),
     checks = convergence(draws, chains, cores)
   )
@@ -106,7 +113,7 @@ next_run_settings <- function(core, run, room) {
   if (length(convergence_shortfalls(run$checks, 0, total)) > 0) {
     # Aim well past the bar, since the worst of many parameters must clear it.
     wanted <- ceiling(2 * enough_draws(total) / smallest_size(run$checks))
-    core$thin <- core$thin * max(min(wanted, floor(room), 8), 2)
+    core$thin <- core$thin * max(min(wanted, floor(room) + 1, 8), 2)
   }
   core
 }

@@ -68,8 +68,8 @@ A fit of class \code{bayesift_glm}: plain R data, which \code{\link[=saveRDS]{sa
 }
 \description{
 Samples the posterior of a regression by Markov chain Monte Carlo, under any of the package's
-\link{priors}. There is nothing to tune: a run that has divergences or too few effective draws is
-repeated with smaller steps or more thinning, and you are warned only if that fails.
+\link{priors}. There is nothing to tune: a run that has divergences is repeated with smaller steps,
+one with too few effective draws goes on and is thinned, and you are warned only if that fails.
 }
 \section{Families}{
 \tabular{llll}{
@@ -105,12 +105,12 @@ A run is good when it has no divergences, R-hat is at most 1.01, and the bulk an
 sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). \code{control}
 has:
 \itemize{
-\item \code{retries} (3): the most repeats of a run that is not good. Each thins up to 8 times more, and
-they stop at about a minute's work.
+\item \code{retries} (3): the most further runs after one that is not good. Each makes the chains up to 8
+times as long, and does about a minute's work at most, or as much again as was done before.
 \item \code{method} (\code{"auto"}): \code{"nuts"} always uses NUTS.
 \item \code{acceptance} (0.8, or 0.85 under a shrinkage prior): the rate that NUTS's step size aims for.
 \item \code{max_depth} (10): a trajectory has fewer than \code{2^max_depth} steps.
-\item \code{thin} (1, or up to 4 under a shrinkage prior): transitions for each kept draw.
+\item \code{thin} (1, or 2 for NUTS under a shrinkage prior): transitions for each kept draw.
 }
 }
 

@@ -41,7 +41,7 @@ race <- function(
   peer <- peer_result(timed(function() do.call(rstanarm::stan_glm, arguments)))
   mine <- judge(ours, posterior::as_draws(ours$value))
   theirs <- judge(peer, as.array(peer$value))
-  accuracy <- sprintf("%.2g s: %s", ours$seconds, mine$accuracy)
+  accuracy <- sprintf("%s s: %s", signif(ours$seconds, 2), mine$accuracy)
   report(workload, "ESS/s", mine$rate, theirs$rate, floor, aim, accuracy, rate = TRUE)
   invisible(list(ours = ours$value, peer = peer$value))
 }

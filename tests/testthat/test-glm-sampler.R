@@ -8,10 +8,12 @@ test_that("a run with divergences is repeated with smaller steps", {
   expect_identical(expect_silent(fit())$sampler$divergences, 0)
 })
 
-test_that("a run with too few effective draws is repeated with thinning", {
+test_that("a run with too few effective draws goes on, and is thinned", {
   slow <- list(method = "nuts", max_depth = 1, acceptance = 0.95)
   fit <- expect_silent(bayes_glm(mpg ~ wt + hp, mtcars, seed = 1, control = slow))
   expect_gt(fit$sampler$thin, 1)
+  first <- suppressWarnings(update(fit, control = c(slow, retries = 0)))
+  expect_true(all(as.matrix(fit)[1001:1010, 1] %in% as.matrix(first)[1001:2000, 1]))
   table <- summary(fit)$parameters
   expect_identical(nrow(as.matrix(fit)), 4000L)
   expect_true(all(table$rhat <= 1.01, table$ess_bulk >= 400, table$ess_tail >= 400))

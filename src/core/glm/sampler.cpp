@@ -69,7 +69,8 @@ struct ChainTask {
       if (done > 0 && done % options.thin == 0) chain.write_parameters(out++, stride);
       worker.advance(1.0 / static_cast<double>(options.warmup + sweeps));
     }
-    return {0.0, static_cast<double>(sweeps * data.design.rows())};
+    return {0.0,
+            0.5 * static_cast<double>(sweeps * data.design.rows())};  // in gradients of like cost
   }
 
   ChainReport run_nuts(const Approximation& start, bool needs_pilot) {
