@@ -1,5 +1,6 @@
 #include "core/bart/rule_prior.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/math/special.h"
@@ -22,8 +23,8 @@ bool divides(const Rule& rule, const Column& column) {
 
 void draw_subset(Rule& rule, const Column& column, Rng& rng) {
   do {
-    const int last = column.bins / 8;
-    for (int byte = 0; byte <= last; ++byte) {
+    const std::size_t last = std::min<std::size_t>(column.bins / 8, rule.bytes.size() - 1);
+    for (std::size_t byte = 0; byte <= last; ++byte) {
       rule.bytes[byte] = static_cast<std::uint8_t>(rng.bits() >> 56U);
     }
     rule.bytes[last] &= static_cast<std::uint8_t>((2U << (column.bins % 8)) - 1U);

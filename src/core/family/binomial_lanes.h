@@ -40,7 +40,7 @@ struct Cloglog {
   static BAYESIFT_INLINE Outcomes outcomes(Doubles eta) {
     const Doubles rate = exp(at_most(at_least(eta, broadcast(-700.0)), broadcast(600.0)));
     const Doubles q = exp(-rate);
-    const Doubles p = -expm1(-rate);
+    const Doubles p = one_minus_exp(rate);
     const Doubles slope = rate * q / p;
     return {
         {p, eta < -700.0 ? eta : log(p), slope, at_least(slope * (slope + rate - 1.0), Doubles{})},

@@ -27,8 +27,8 @@ BAYESIFT_KERNEL double thinned_nonzero(const Observations& rows, double u, doubl
   Doubles total = {};
   for (Index i = 0; i < rows.size; i += kLanes) {
     const Index left = rows.size - i;
-    const Doubles log_zero = -shape * log1p(load(rows.y + i, left) * (u / shape));
-    total -= load(rows.weights + i, left) * expm1(log_zero);
+    const Doubles rate = shape * log1p(load(rows.y + i, left) * (u / shape));
+    total += load(rows.weights + i, left) * one_minus_exp(rate);
   }
   return lane_sum(total);
 }
@@ -39,8 +39,9 @@ BAYESIFT_KERNEL LogLikelihood shape_integral(const double* nodes, const double* 
   Terms total;
   for (Index j = 0; j < count; j += kLanes) {
     const Doubles t = load(nodes + j, count - j);
-    const Doubles decay = -shape * t;
-    accumulate(total, {expm1(-t) - expm1(decay), Doubles{}, Doubles{}, -decay * exp(decay)},
+    const Doubles decay = shape * t;
+    accumulate(total,
+               {one_minus_exp(decay) - one_minus_exp(t), Doubles{}, Doubles{}, decay * exp(-decay)},
                load(heights + j, count - j));
   }
   return sum_terms(total);

@@ -109,7 +109,7 @@ double Mixture::quantile(double probability, double centre, double spread) const
     const double gap = normal_score(y) - target;
     if (!discrete && !(std::abs(gap) > 1e-7)) return y;
     at = search.next({at, gap});
-    if (discrete && search.above.at - search.below.at <= 1.0) return search.above.at;
+    if (discrete && search.above.at - search.below.at <= 1.0) return std::abs(search.above.at);
   }
   return discrete ? std::round(at) : family_.mean(at);
 }

@@ -21,7 +21,10 @@ BAYESIFT_INLINE Doubles exp(Doubles x) {
   return (1.0 + expm1_reduced(r)) * as_doubles(as_bits(shifted) << 52U);
 }
 
-BAYESIFT_INLINE Doubles expm1(Doubles x) { return abs(x) < 0.34 ? expm1_reduced(x) : exp(x) - 1.0; }
+// 1 - exp(-x) for x >= 0. It takes abs() because GCC 16 drops a negation here under AVX-512.
+BAYESIFT_INLINE Doubles one_minus_exp(Doubles x) {
+  return x < 0.34 ? abs(expm1_reduced(-x)) : 1.0 - exp(-x);
+}
 
 // log((1 + s) / (1 - s)) for |s| <= 0.172.
 BAYESIFT_INLINE Doubles log_ratio_reduced(Doubles s) {
