@@ -44,6 +44,8 @@ install_missing <- function(needed, library, cores) {
   outdated <- falling_short(stats::setNames(available[closure, "Version"], closure))
   if (length(outdated) > 0) {
     message("Installing into ", library, ": ", toString(outdated))
+    # testthat needs fs, which otherwise wants a system library.
+    Sys.setenv(USE_BUNDLED_LIBUV = "1")
     utils::install.packages(outdated, library, repos, available = available, Ncpus = cores)
   }
   missing <- falling_short(needed)

@@ -16,7 +16,11 @@ test_that("every kernel level that this processor has gives the same answers", {
       gradients = lapply(inputs, core$cpp_glm_density, c(0.1, -0.2, 0.3)),
       densities = lapply(fits, bayesift::log_density),
       intervals = lapply(fits, stats::predict, interval = "prediction"),
-      loo = lapply(fits, function(fit) suppressWarnings(loo::loo(fit))$pointwise)
+      loo = lapply(fits, function(fit) {
+        # A tail too wild to fit magnifies rounding.
+        scores <- suppressWarnings(loo::loo(fit))$pointwise
+        scores[scores[, "influence_pareto_k"] < 1, ]
+      })
     )
   }
   here <- compute(fits, inputs)

@@ -9,7 +9,9 @@ test_that("kfold() agrees with refits by hand, and compares with loo_compare()",
   expect_equal(result$estimates[, 1], colSums(result$pointwise))
 
   worse <- loo::kfold(short_glm(y ~ c, data, "poisson"), K = 3, seed = 1)
-  expect_equal(rownames(loo::loo_compare(worse, loo::kfold(fit, K = 3, seed = 1)))[1], "fit")
+  better <- loo::kfold(fit, K = 3, seed = 1)
+  gaps <- unname(loo::loo_compare(worse, better)[, "elpd_diff"])
+  expect_equal(gaps, c(0, worse$estimates[1] - better$estimates[1]))
   expect_output(print(worse), "3-fold")
 })
 

@@ -24,7 +24,7 @@ test_that("PSIS equals the loo package's on the same matrix", {
 test_that("the chains' efficiency is about the loo package's", {
   fit <- bayes_glm(mpg ~ wt + hp, mtcars, seed = 1)
   expected <- loo::relative_eff(exp(log_density(fit)), rep(1:4, each = 1000))
-  expect_equal(loo::loo(fit)$diagnostics$r_eff, expected, tolerance = 0.05)
+  expect_equal(suppressWarnings(loo::loo(fit))$diagnostics$r_eff, expected, tolerance = 0.05)
 })
 
 test_that("a frequency weight leaves out one copy, and counts every copy", {
