@@ -57,6 +57,10 @@ cpp_column_moments <- function(columns, weights) {
     .Call(`_bayesift_cpp_column_moments`, columns, weights)
 }
 
+cpp_cross_product <- function(columns) {
+    .Call(`_bayesift_cpp_cross_product`, columns)
+}
+
 cpp_kernel_level <- function() {
     .Call(`_bayesift_cpp_kernel_level`)
 }

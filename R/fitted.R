@@ -7,7 +7,8 @@
 #'
 #' @param object,x A fit or submodel.
 #' @param type A string: plain residuals (`"response"`), or residuals divided by the standard
-#'   deviation of a new observation (`"pearson"`).
+#'   deviation of a new observation (`"pearson"`). For `augment()`, the scale of `.fitted`:
+#'   `"response"` or `"link"`.
 #' @param nsim A whole number of data sets to simulate, each from one posterior draw.
 #' @param data A data frame: the one that was fitted, to keep its unused columns too.
 #' @param ... Must be empty; `augment()` passes it to [predict()][predict.bayesift_model].
@@ -97,8 +98,8 @@ glance.bayesift_model <- function(x, ...) {
 
 #' @rdname fitted-values
 #' @export
-augment.bayesift_model <- function(x, data = NULL, newdata = NULL, ...) {
-  predictions <- predict(x, newdata, ...)
+augment.bayesift_model <- function(x, data = NULL, newdata = NULL, type = "response", ...) {
+  predictions <- predict(x, newdata, type, ...)
   table <- if (is.null(newdata)) augmented_rows(x, data, rownames(predictions)) else newdata
   table <- if (is.data.frame(table)) table else as_table(table)
   table[c(".fitted", ".se.fit", ".lower", ".upper")] <- predictions
@@ -108,7 +109,12 @@ augment.bayesift_model <- function(x, data = NULL, newdata = NULL, ...) {
   ))
   if (all(needed %in% names(table))) {
     cases <- model_cases(x, newdata, "response")
-    table$.resid <- (cases$y / cases$trials - case_moments(x, cases, "mean")$estimate)[cases$places]
+    means <- if (type == "link") {
+      case_moments(x, cases, "mean")$estimate[cases$places]
+    } else {
+      table$.fitted
+    }
+    table$.resid <- (cases$y / cases$trials)[cases$places] - means
   }
   table
 }

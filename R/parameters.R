@@ -81,7 +81,10 @@ coef.bayesift_model <- function(object, ...) {
 #' @export
 vcov.bayesift_model <- function(object, ...) {
   check_no_dots(...)
-  stats::cov(coefficient_draws(check_model(object)))
+  draws <- coefficient_draws(check_model(object))
+  covariance <- cpp_cross_product(draws - rep(colMeans(draws), each = nrow(draws))) /
+    (nrow(draws) - 1)
+  `dimnames<-`(covariance, rep(list(colnames(draws)), 2))
 }
 
 #' @rdname parameters

@@ -31,6 +31,8 @@ simulate_rows <- function(rows, columns, family) {
   set.seed(rows + columns)
   x <- matrix(rnorm(rows * columns), rows) + 0.5 * rnorm(rows)
   data <- data.frame(x, g = sample(letters[1:5], rows, TRUE), w = sample(2, rows, TRUE))
+  # With a column for every row, a repeated row would say that there is no noise.
+  data$w[columns > rows] <- 1
   data$o <- runif(rows, -0.2, 0.2)
   eta <- drop(x[, 1:3] %*% c(0.7, -0.5, 0.3)) + 0.4 * (data$g == "b") + data$o
   data$y <- responses[[family]](eta)

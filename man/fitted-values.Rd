@@ -23,7 +23,7 @@
 
 \method{glance}{bayesift_model}(x, ...)
 
-\method{augment}{bayesift_model}(x, data = NULL, newdata = NULL, ...)
+\method{augment}{bayesift_model}(x, data = NULL, newdata = NULL, type = "response", ...)
 }
 \arguments{
 \item{object, x}{A fit or submodel.}
@@ -31,7 +31,8 @@
 \item{...}{Must be empty; \code{augment()} passes it to \link[=predict.bayesift_model]{predict()}.}
 
 \item{type}{A string: plain residuals (\code{"response"}), or residuals divided by the standard
-deviation of a new observation (\code{"pearson"}).}
+deviation of a new observation (\code{"pearson"}). For \code{augment()}, the scale of \code{.fitted}:
+\code{"response"} or \code{"link"}.}
 
 \item{nsim}{A whole number of data sets to simulate, each from one posterior draw.}
 

@@ -173,6 +173,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_cross_product
+Rcpp::NumericMatrix cpp_cross_product(SEXP columns);
+RcppExport SEXP _bayesift_cpp_cross_product(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cross_product(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_kernel_level
 std::string cpp_kernel_level();
 RcppExport SEXP _bayesift_cpp_kernel_level() {
@@ -439,6 +449,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_lm_likeliest", (DL_FUNC) &_bayesift_cpp_lm_likeliest, 1},
     {"_bayesift_cpp_convergence", (DL_FUNC) &_bayesift_cpp_convergence, 3},
     {"_bayesift_cpp_column_moments", (DL_FUNC) &_bayesift_cpp_column_moments, 2},
+    {"_bayesift_cpp_cross_product", (DL_FUNC) &_bayesift_cpp_cross_product, 1},
     {"_bayesift_cpp_kernel_level", (DL_FUNC) &_bayesift_cpp_kernel_level, 0},
     {"_bayesift_cpp_count_splits", (DL_FUNC) &_bayesift_cpp_count_splits, 1},
     {"_bayesift_cpp_pruned_r_squared", (DL_FUNC) &_bayesift_cpp_pruned_r_squared, 4},

@@ -3,6 +3,7 @@
 #include "bind.h"
 #include "core/math/convergence.h"
 #include "core/simd/level.h"
+#include "core/simd/linear.h"
 
 using namespace bayesift;
 using Rcpp::Named;
@@ -28,6 +29,15 @@ Rcpp::List cpp_column_moments(SEXP columns, SEXP weights) {
   const std::vector<Moments> results = weighted_moments(x, bind::as_array(weights, x.rows, "rows"));
   return Rcpp::List::create(Named("mean") = bind::field(results, &Moments::mean),
                             Named("sd") = bind::field(results, &Moments::sd));
+}
+
+// As crossprod(), which is some twenty times slower under R's own BLAS.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_cross_product(SEXP columns) {
+  const MatrixView x = bind::as_matrix(columns, "draws");
+  Rcpp::NumericMatrix result(static_cast<int>(x.cols), static_cast<int>(x.cols));
+  simd::multiply(x.transposed(), x, result.begin(), x.cols);
+  return result;
 }
 
 // [[Rcpp::export(rng = false)]]

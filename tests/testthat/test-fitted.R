@@ -8,6 +8,7 @@ test_that("fitted values, residuals and augment() line up with the data", {
   expect_identical(nobs(fit), 116L)
   expect_equal(augment(fit, airquality)[names(airquality)], complete)
   expect_equal(augment(fit)$.resid, unname(residuals(fit)))
+  expect_equal(augment(fit, type = "link")$.resid, unname(residuals(fit)))
   expect_null(augment(fit, newdata = airquality["Temp"])$.resid)
   expect_equal(glance(fit)$shape, mean(as.matrix(fit)[, "shape"]))
 
