@@ -14,20 +14,16 @@ BAYESIFT_INLINE Floats load(const float* from) {
 BAYESIFT_INLINE void store(float* to, Floats x) { std::memcpy(to, &x, sizeof x); }
 
 BAYESIFT_INLINE double lane_sum(Floats x) {
+  using Four = float __attribute__((vector_size(16)));
 #if BAYESIFT_VECTOR_BYTES == 64
-  const auto eight = __builtin_shufflevector(x, x, 0, 1, 2, 3, 4, 5, 6, 7) +
-                     __builtin_shufflevector(x, x, 8, 9, 10, 11, 12, 13, 14, 15);
+  using Eight = float __attribute__((vector_size(32)));
+  const Four four = fold<Four>(fold<Eight>(x));
 #elif BAYESIFT_VECTOR_BYTES == 32
-  const Floats eight = x;
-#endif
-#if BAYESIFT_VECTOR_BYTES >= 32
-  const auto four = __builtin_shufflevector(eight, eight, 0, 1, 2, 3) +
-                    __builtin_shufflevector(eight, eight, 4, 5, 6, 7);
+  const Four four = fold<Four>(x);
 #else
-  const Floats four = x;
+  const Four four = x;
 #endif
-  const auto two = four + __builtin_shufflevector(four, four, 2, 3, 0, 1);
-  return two[0] + two[1];
+  return (four[0] + four[2]) + (four[1] + four[3]);
 }
 
 BAYESIFT_KERNEL double divide(const std::uint8_t* rule, bool unordered, const Code* codes,
@@ -48,7 +44,7 @@ BAYESIFT_KERNEL std::array<double, Count> sum_each(const std::array<const float*
   constexpr Index kChains = Count == 1 ? 4 : 2;
   std::array<Floats, Count * kChains> sums;
   BAYESIFT_UNROLL
-  for (std::size_t k = 0; k < sums.size(); ++k) sums[k] = Floats{};
+  for (std::size_t k = 0; k < Count * kChains; ++k) sums[k] = Floats{};
   for (Index w = stretch.first; w < stretch.last; w += forest::kBlockWords) {
     BAYESIFT_UNROLL
     for (Index group = 0; group < kBlockGroups; ++group) {

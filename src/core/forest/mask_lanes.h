@@ -18,15 +18,15 @@ BAYESIFT_INLINE Word in_range(const Code* codes, Code low, Code high) {
     x -= low;
     const auto span = static_cast<Code>(high - low);
 #if BAYESIFT_VECTOR_BYTES == 64
-    word = _mm512_cmple_epu8_mask(__builtin_bit_cast(__m512i, x),
+    word = _mm512_cmple_epu8_mask(reinterpret_cast<__m512i>(x),
                                   _mm512_set1_epi8(static_cast<char>(span)));
 #elif BAYESIFT_VECTOR_BYTES == 32
-    const int bits = _mm256_movemask_epi8(__builtin_bit_cast(__m256i, x <= span));
+    const int bits = _mm256_movemask_epi8(reinterpret_cast<__m256i>(x <= span));
     word |= Word{static_cast<std::uint32_t>(bits)} << first;
 #else
     // Each byte keeps its own bit, and a product adds eight bytes into the highest.
     constexpr Codes kOwnBit = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    const Bits bits = __builtin_bit_cast(Bits, __builtin_bit_cast(Codes, x <= span) & kOwnBit);
+    const Bits bits = reinterpret_cast<Bits>(reinterpret_cast<Codes>(x <= span) & kOwnBit);
     constexpr Word kEveryByte = 0x0101010101010101;
     word |= ((bits[0] * kEveryByte >> 56U) | (bits[1] * kEveryByte >> 56U << 8U)) << first;
 #endif
@@ -139,14 +139,14 @@ BAYESIFT_INLINE Bits lane_mask(const Word* rows, Index group) {
 
 BAYESIFT_INLINE Floats pick(const Word* rows, Index group, Floats a, Floats b) {
   const Bits mask = lane_mask<Floats>(rows, group);
-  return __builtin_bit_cast(
-      Floats, (__builtin_bit_cast(Bits, a) & mask) | (__builtin_bit_cast(Bits, b) & ~mask));
+  return reinterpret_cast<Floats>((reinterpret_cast<Bits>(a) & mask) |
+                                  (reinterpret_cast<Bits>(b) & ~mask));
 }
 
 template <class Vector>
 BAYESIFT_INLINE Vector add_where(const Word* rows, Index group, Vector total, Vector x) {
-  const Bits chosen = __builtin_bit_cast(Bits, x) & lane_mask<Vector>(rows, group);
-  return total + __builtin_bit_cast(Vector, chosen);
+  const Bits chosen = reinterpret_cast<Bits>(x) & lane_mask<Vector>(rows, group);
+  return total + reinterpret_cast<Vector>(chosen);
 }
 
 #endif

@@ -5,8 +5,8 @@ using Bits = std::uint64_t __attribute__((vector_size(BAYESIFT_VECTOR_BYTES)));
 constexpr Index kLanes = BAYESIFT_VECTOR_BYTES / 8;
 
 BAYESIFT_INLINE Doubles broadcast(double value) { return value - Doubles{}; }
-BAYESIFT_INLINE Bits as_bits(Doubles x) { return __builtin_bit_cast(Bits, x); }
-BAYESIFT_INLINE Doubles as_doubles(Bits x) { return __builtin_bit_cast(Doubles, x); }
+BAYESIFT_INLINE Bits as_bits(Doubles x) { return reinterpret_cast<Bits>(x); }
+BAYESIFT_INLINE Doubles as_doubles(Bits x) { return reinterpret_cast<Doubles>(x); }
 
 BAYESIFT_INLINE Doubles load(const double* from) {
   Doubles x;
@@ -43,10 +43,18 @@ BAYESIFT_INLINE void store(double* to, Index available, Doubles x) {
 #endif
 }
 
+// The sum of a register's two halves.
+template <class Half, class Whole>
+BAYESIFT_INLINE Half fold(Whole x) {
+  std::array<Half, 2> halves;
+  std::memcpy(halves.data(), &x, sizeof x);
+  return halves[0] + halves[1];
+}
+
 BAYESIFT_INLINE double lane_sum(Doubles x) {
 #if BAYESIFT_VECTOR_BYTES == 64
-  const auto half =
-      __builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7);
+  using Half = double __attribute__((vector_size(32)));
+  const Half half = fold<Half>(x);
   return (half[0] + half[2]) + (half[1] + half[3]);
 #elif BAYESIFT_VECTOR_BYTES == 32
   return (x[0] + x[2]) + (x[1] + x[3]);
