@@ -54,7 +54,7 @@ check_flat_rank <- function(statistics, design, blocks) {
   if (length(slopes) == 0) {
     return()
   }
-  centred <- !all(vapply(blocks, function(block) is.null(block$centre), TRUE))
+  centred <- has_centred_intercept(list(coefficients = blocks))
   intercept <- design$intercept && (flat[1] == 1 || centred)
   chosen <- c(1, slopes + !design$intercept, length(statistics$origin))
   statistics$origin <- statistics$origin[chosen]

@@ -1,10 +1,11 @@
 # rstanarm and brms fits as references. The design is built again from the fit's formula and data,
 # and must reproduce the fit's own numbers, so that no feature of the model is lost in silence.
 
-# Neither package is a dependency: it is needed only by someone who has one of its fits.
+# Neither package is a dependency: it is needed only by someone who has one of its fits. Returns a
+# function that looks up its exports.
 fitting_package <- function(name) {
   rlang::check_installed(name)
-  asNamespace(name)
+  function(export) getExportedValue(name, export)
 }
 
 read_stanreg <- function(x) {
@@ -18,9 +19,9 @@ read_stanreg <- function(x) {
     function(name) rlang::new_quosure(x$call[[name]], environment(formula))
   )
   check_posterior(x$algorithm, rlang::eval_tidy(arguments$prior_PD))
-  y <- rstanarm$get_y(x)
+  y <- rstanarm("get_y")(x)
   own <- list(
-    x = rstanarm$get_x(x),
+    x = rstanarm("get_x")(x),
     y = if (is.factor(y)) as.integer(y) - 1 else as.matrix(y)[, 1],
     weights = x$weights,
     offset = x$offset
@@ -41,14 +42,14 @@ stanreg_refitter <- function(fit, family) {
   function(positions) {
     rstanarm <- fitting_package("rstanarm")
     call <- fit$call
-    call[[1]] <- rstanarm[[fit$stan_function]]
+    call[[1]] <- rstanarm(fit$stan_function)
     call[c("formula", "refresh")] <- list(stats::formula(fit), 0)
     call$data <- fit$data[positions, , drop = FALSE]
     call$subset <- NULL
     refitted <- eval(call, environment(call$formula))
     offset <- stats::model.offset(stats::model.frame(call$formula, fit$data))
-    eta <- rstanarm$posterior_linpred(refitted, newdata = fit$data, offset = offset)
-    aux <- ncol(rstanarm$get_x(refitted)) + seq_along(family$aux)
+    eta <- rstanarm("posterior_linpred")(refitted, newdata = fit$data, offset = offset)
+    aux <- ncol(rstanarm("get_x")(refitted)) + seq_along(family$aux)
     stan_means(eta, as.matrix(refitted)[, aux, drop = FALSE], family)
   }
 }
@@ -56,7 +57,7 @@ stanreg_refitter <- function(fit, family) {
 read_brmsfit <- function(x) {
   brms <- fitting_package("brms")
   check_plain_brms(x$formula)
-  own <- brms$standata(x)
+  own <- brms("standata")(x)
   check_posterior(x$algorithm, own$prior_only)
   known <- grepl("^(N|Y|K|Kc|X|trials|weights|offsets|prior_only)$|^(hs|R2D2|lasso)_", names(own))
   if (!all(known)) {
@@ -66,7 +67,7 @@ read_brmsfit <- function(x) {
   read <- read_brms_formula(x$formula$formula)
   own <- list(x = own$X, y = own$Y, weights = own$weights, offset = own$offsets)
   reference <- new_stan_reference(read$formula, x$data, family, read$arguments, own, "brms")
-  coefficients <- if (ncol(own$x) > 0) brms$fixef(x, summary = FALSE)
+  coefficients <- if (ncol(own$x) > 0) brms("fixef")(x, summary = FALSE)
   draws <- cbind(coefficients, brms_aux(x, family))
   reference[c("draws", "chains")] <- stan_draws(reference, draws, x$fit)
   reference$refit <- mean_refitter(brms_refitter(x, family), family, nrow(x$data))
@@ -112,7 +113,7 @@ brms_refitter <- function(fit, family) {
     brms <- fitting_package("brms")
     training <- fit$data[positions, , drop = FALSE]
     refitted <- suppressMessages(stats::update(fit, newdata = training, refresh = 0))
-    eta <- brms$posterior_linpred(refitted, newdata = fit$data)
+    eta <- brms("posterior_linpred")(refitted, newdata = fit$data)
     stan_means(eta, brms_aux(refitted, family), family)
   }
 }
