@@ -141,14 +141,15 @@ void LogitScheme::update(const Problem& problem, Ensemble& trees, Rng& rng) {
 
 // The shape is drawn with the latent variables integrated out, and they are redrawn at once.
 void NegbinScheme::update(const Problem& problem, Ensemble& trees, Rng& rng) {
+  // A draw of the shape costs as much as dozens of trees, and it can move no faster than they do.
+  constexpr Index kShapeInterval = 5;
   const Observations& rows = problem.rows;
   predict(problem, trees);
-  aux.update(
-      [&](double shape) {
-        return problem.family.score(rows, eta.data(), {shape, 1.0}).value +
-               problem.family.normalizer(tally.view(), {shape, 1.0}).value;
-      },
-      problem.total_count, rng);
+  const auto log_likelihood = [&](double shape) {
+    return problem.family.score(rows, eta.data(), {shape, 1.0}).value +
+           problem.family.normalizer(tally.view(), {shape, 1.0}).value;
+  };
+  if (updates++ % kShapeInterval == 0) aux.update(log_likelihood, problem.total_count, rng);
   simd::exp(eta.data(), rows.size, eta.data(), 1.0, -std::log(aux.value()));
   for (Index i = 0; i < rows.size; ++i) {
     augment(i, rows.weights[i] * rows.y[i], rows.weights[i] * aux.value(), eta[i], rng);

@@ -66,6 +66,7 @@ struct NegbinScheme : ExponentialScheme {
   void update(const Problem& problem, Ensemble& trees, Rng& rng);
 
   ObservationTable tally;
+  Index updates = 0;
 };
 
 }  // namespace bayesift::bart
