@@ -77,8 +77,8 @@ cpp_pruning_gaps <- function(source, shares, kept, executor) {
     .Call(`_bayesift_cpp_pruning_gaps`, source, shares, kept, executor)
 }
 
-cpp_forest_dependence <- function(source, shares, held, codes, family, executor) {
-    .Call(`_bayesift_cpp_forest_dependence`, source, shares, held, codes, family, executor)
+cpp_forest_dependence <- function(source, shares, held, codes, family, curved, executor) {
+    .Call(`_bayesift_cpp_forest_dependence`, source, shares, held, codes, family, curved, executor)
 }
 
 cpp_average_rows <- function(input, of_mean, executor) {

@@ -103,17 +103,18 @@ dependence_variables <- function(fit, variables, by) {
 # A function from a data frame of settings to the draws of the average at each, draws by settings.
 dependence_averager <- function(model, quantity, prune, executor) {
   cases <- stored_cases(model$design, model_rows(model))
+  curved <- quantity == "mean" && model$family$link != "identity"
   function(settings) {
     held <- held_tree_columns(model, names(settings))
     if (!is.null(held)) {
-      return(tree_dependence(model, cases, settings, held, quantity, prune, executor))
+      return(tree_dependence(model, cases, settings, held, curved, prune, executor))
     }
     if (prune) {
       refuse("Pruning can't set {.var {names(settings)}} apart from an offset or other columns.")
     }
     averages <- lapply(seq_len(nrow(settings)), function(i) {
       moved <- set_cases(model, seq_along(cases$y), settings[i, , drop = FALSE])
-      average_cases(model, `$<-`(moved, "weights", case_shares(cases)), quantity, executor)
+      average_cases(model, `$<-`(moved, "weights", case_shares(cases)), curved, executor)
     })
     do.call(cbind, averages)
   }
@@ -128,9 +129,8 @@ set_cases <- function(model, positions, settings) {
 }
 
 # The weights of `cases` sum to 1.
-average_cases <- function(model, cases, quantity, executor) {
+average_cases <- function(model, cases, curved, executor) {
   input <- predictive_input(model, cases)
-  curved <- quantity == "mean" && model$family$link != "identity"
   if (!curved && input$source$kind == "linear") {
     means <- crossprod(input$source$x, cases$weights)
     draws <- drop(input$source$coefficients %*% means)
@@ -149,7 +149,7 @@ held_tree_columns <- function(model, names) {
   if (!is.null(model$forest) && apart) which(model$forest$columns$variable %in% which(moved))
 }
 
-tree_dependence <- function(model, cases, settings, held, quantity, prune, executor) {
+tree_dependence <- function(model, cases, settings, held, curved, prune, executor) {
   source <- link_source(model, cases)
   shares <- case_shares(cases)
   if (prune) {
@@ -159,8 +159,7 @@ tree_dependence <- function(model, cases, settings, held, quantity, prune, execu
   }
   codes <- column_codes(model$forest$columns, set_cases(model, 1, settings)$frame)[held]
   codes <- matrix(as.raw(unlist(codes)), nrow(settings), length(held))
-  family <- if (quantity == "link") resolve_family("gaussian") else model$family
-  cpp_forest_dependence(source, shares, held, codes, family, executor)
+  cpp_forest_dependence(source, shares, held, codes, model$family, curved, executor)
 }
 
 row_curves <- function(model, settings, labels, count, quantity) {

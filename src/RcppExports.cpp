@@ -229,8 +229,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_forest_dependence
-Rcpp::NumericMatrix cpp_forest_dependence(const Rcpp::List& source, SEXP shares, const Rcpp::IntegerVector& held, const Rcpp::RawMatrix& codes, const Rcpp::List& family, const Rcpp::List& executor);
-RcppExport SEXP _bayesift_cpp_forest_dependence(SEXP sourceSEXP, SEXP sharesSEXP, SEXP heldSEXP, SEXP codesSEXP, SEXP familySEXP, SEXP executorSEXP) {
+Rcpp::NumericMatrix cpp_forest_dependence(const Rcpp::List& source, SEXP shares, const Rcpp::IntegerVector& held, const Rcpp::RawMatrix& codes, const Rcpp::List& family, bool curved, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_forest_dependence(SEXP sourceSEXP, SEXP sharesSEXP, SEXP heldSEXP, SEXP codesSEXP, SEXP familySEXP, SEXP curvedSEXP, SEXP executorSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
@@ -238,8 +238,9 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type held(heldSEXP);
     Rcpp::traits::input_parameter< const Rcpp::RawMatrix& >::type codes(codesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< bool >::type curved(curvedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_forest_dependence(source, shares, held, codes, family, executor));
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_dependence(source, shares, held, codes, family, curved, executor));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -454,7 +455,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_count_splits", (DL_FUNC) &_bayesift_cpp_count_splits, 1},
     {"_bayesift_cpp_pruned_r_squared", (DL_FUNC) &_bayesift_cpp_pruned_r_squared, 4},
     {"_bayesift_cpp_pruning_gaps", (DL_FUNC) &_bayesift_cpp_pruning_gaps, 4},
-    {"_bayesift_cpp_forest_dependence", (DL_FUNC) &_bayesift_cpp_forest_dependence, 6},
+    {"_bayesift_cpp_forest_dependence", (DL_FUNC) &_bayesift_cpp_forest_dependence, 7},
     {"_bayesift_cpp_average_rows", (DL_FUNC) &_bayesift_cpp_average_rows, 3},
     {"_bayesift_cpp_sample_glm", (DL_FUNC) &_bayesift_cpp_sample_glm, 3},
     {"_bayesift_cpp_glm_mode", (DL_FUNC) &_bayesift_cpp_glm_mode, 2},

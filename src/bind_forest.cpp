@@ -129,7 +129,7 @@ Rcpp::List cpp_pruning_gaps(const Rcpp::List& source, SEXP shares, const Rcpp::L
 Rcpp::NumericMatrix cpp_forest_dependence(const Rcpp::List& source, SEXP shares,
                                           const Rcpp::IntegerVector& held,
                                           const Rcpp::RawMatrix& codes, const Rcpp::List& family,
-                                          const Rcpp::List& executor) {
+                                          bool curved, const Rcpp::List& executor) {
   const forest::Forest trees = as_forest(source);
   forest::Grid grid = {{}, codes.begin(), codes.nrow()};
   bind::require(grid.points > 0 && codes.ncol() == held.size(), "trees");
@@ -139,10 +139,9 @@ Rcpp::NumericMatrix cpp_forest_dependence(const Rcpp::List& source, SEXP shares,
   }
   const FamilyPointer chosen = bind::as_family(family);
   Rcpp::NumericMatrix result = by_draw(trees, grid.points);
-  forest::partial_dependence(
-      trees, as_sample(source, shares), grid,
-      [&](double* eta, Index count) { chosen->mean(eta, count, eta); }, bind::as_executor(executor),
-      result.begin());
+  const forest::Transform mean = [&](double* eta, Index count) { chosen->mean(eta, count, eta); };
+  forest::partial_dependence(trees, as_sample(source, shares), grid, curved ? mean : nullptr,
+                             bind::as_executor(executor), result.begin());
   return result;
 }
 

@@ -15,11 +15,11 @@ struct Grid {
   Index points;
 };
 
-// Maps linear predictors in place.
+// Maps linear predictors in place. An empty one stands for the identity.
 using Transform = std::function<void(double*, Index)>;
 
-// The mean over the sample of transform(linear predictor) at each point. Writes a column-major
-// matrix, draws by points.
+// The mean of transform(linear predictor) at each point, over a sample of the training rows or, if
+// the forest follows no column, of any. Writes a column-major matrix, draws by points.
 void partial_dependence(const Forest& forest, const Sample& sample, const Grid& grid,
                         const Transform& transform, const Executor& executor, double* out);
 
