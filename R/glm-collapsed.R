@@ -7,7 +7,7 @@ suits_collapsing <- function(problem, priors) {
   length(blocks) == 1 + intercept &&
     all(
       problem$family$name == "gaussian",
-      has_prior(priors, c("horseshoe", "r2d2")),
+      has_prior(priors, shrinkage_kinds),
       !intercept || has_centred_intercept(priors) || blocks[[1]]$prior$kind == "flat",
       min(dim(problem$x)) %in% 2:400
     )

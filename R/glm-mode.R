@@ -30,7 +30,7 @@ flat_priors <- function(priors, names) {
 }
 
 glm_mode <- function(problem, priors) {
-  if (ncol(problem$x) > 1000 || has_prior(priors, c("horseshoe", "r2d2"))) {
+  if (ncol(problem$x) > 1000 || has_prior(priors, shrinkage_kinds)) {
     return(NA_real_)
   }
   cores <- if (has_prior(priors, "custom")) 1 else default_cores()

@@ -5,7 +5,7 @@ first_run_settings <- function(problem, priors, settings, seed) {
   columns <- ncol(problem$x)
   observations <- sum(problem$rows$weights * problem$rows$trials)
   rows_each <- if (observations == 0) Inf else observations / columns
-  plan <- if (has_prior(priors, c("horseshoe", "r2d2"))) shrinkage_plan else plain_plan
+  plan <- if (has_prior(priors, shrinkage_kinds)) shrinkage_plan else plain_plan
   core <- plan(columns, rows_each, priors, problem$design)
   if (settings$method == "auto" && suits_collapsing(problem, priors)) {
     core$reduced <- reduced_regression(problem, priors$scales)

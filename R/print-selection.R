@@ -125,13 +125,14 @@ describe_doubts <- function(x, table, chosen) {
   beaten <- any(table$elpd_diff > pmax(2 * table$elpd_diff_se, elpd_margin, na.rm = TRUE))
   own_terms <- all(term_labels(x$scope$design) %in% term_labels(x$reference$design))
   linear <- own_terms && coefficient_count(x$reference) > 0
+  shrunk <- has_prior(x$reference$priors, shrinkage_kinds)
   c(
     if (!chosen$met && is_cut_short(x)) "A larger `max_terms` may reach the reference.",
     if (!chosen$met && !linear) "Splines, factors or interactions in `scope` may close the gap.",
     if (beaten) {
       paste(
         "A submodel clearly beats the reference, so the reference overfits.",
-        if (linear) "Refit it with prior_horseshoe()."
+        if (linear && !shrunk) "Refit it with prior_horseshoe()."
       )
     },
     if (x$search == "path" && x$validation$method != "test") {

@@ -214,7 +214,7 @@ positive_prior <- function(prior, name) {
     return(check_number(prior, above = 0, arg = "prior_aux"))
   }
   check_prior(prior, "prior_aux")
-  joint <- prior$kind %in% c("multinormal", "conjugate", "horseshoe", "r2d2")
+  joint <- prior$kind %in% c("multinormal", "conjugate", shrinkage_kinds)
   if (joint || any(lengths(prior$parameters) != 1) || prior$upper <= 0) {
     refuse("{.arg prior_aux} must be a prior for one positive number, {.var {name}}.")
   }

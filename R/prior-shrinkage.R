@@ -52,7 +52,9 @@ prior_r2d2 <- function(mean = 0.5, precision = 2, concentration = 0.5) {
   )
 }
 
-is_shrinkage <- function(prior) prior$kind %in% c("horseshoe", "r2d2")
+shrinkage_kinds <- c("horseshoe", "r2d2")
+
+is_shrinkage <- function(prior) prior$kind %in% shrinkage_kinds
 
 # Fills in what a horseshoe's block leaves to the data. `scales` is from data_scales().
 complete_horseshoe <- function(block, scales) {

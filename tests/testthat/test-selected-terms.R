@@ -30,6 +30,10 @@ test_that("the default is not fooled by a reference that overfits", {
   expect_equal(selected_terms(selection), c("a", "b"))
   expect_equal(selected_terms(selection, "projpred"), character())
   expect_output(print(selection), "overfits.*prior_horseshoe")
+  selection$reference <- suppressWarnings(
+    short_glm(y ~ a + b + c + d, selection_data(), prior = prior_horseshoe(1))
+  )
+  expect_no_match(capture_output(print(selection)), "prior_horseshoe")
 })
 
 test_that("a rule that is not met says so, and kept terms stay", {

@@ -74,7 +74,7 @@ studies <- list(
   },
   body_fat = function() {
     data <- read.csv(file.path(Sys.getenv("BAYESIFT_TEST_DATA"), "body_fat.csv"))
-    # Wrist has t = 3, and one of 87 noise columns fits better than that a quarter of the time.
+    # Wrist has t = 3.3. A fifth of the time one of 87 noise columns has over 3, and may be kept.
     clean <- over_seeds(20, function() {
       noisy <- cbind(data, normal_columns(nrow(data), paste0("noise", 1:87)))
       kept <- selected_terms(select_terms(bayes_glm(siri ~ ., noisy, prior = prior_horseshoe(5))))
