@@ -81,7 +81,7 @@ plain_column <- function(x, name) {
 # Makes a column of new data the same type as `prototype`, its empty counterpart from the fit.
 conform_column <- function(x, prototype, name, data) {
   x <- plain_column(x, name)
-  if (!is.matrix(x) && all(is.na(x))) {
+  if (!is.matrix(x) && is.na(x[1]) && all(is.na(x))) {
     return(take(prototype, rep(NA_integer_, length(x))))
   }
   if (NCOL(x) != NCOL(prototype)) {
@@ -95,7 +95,7 @@ conform_column <- function(x, prototype, name, data) {
     return(as.character(x))
   }
   converted <- convert_like(if (is.factor(x)) as.character(x) else x, prototype)
-  lost <- which(is_missing_row(converted) & !is_missing_row(x))
+  lost <- if (anyNA(converted)) which(is_missing_row(converted) & !is_missing_row(x))
   if (length(lost) > 0) {
     refuse(
       "Column {.var {name}} was {class(prototype)[1]} when fitted, but {row_label(data, lost[1])}

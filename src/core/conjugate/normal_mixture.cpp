@@ -42,8 +42,11 @@ double solve_tail(const Normals& normals, double tail, double side, double start
 
 }  // namespace
 
+Coverage::Coverage(double probability)
+    : level(probability), tail(0.5 * (1.0 - level)), score(-normal_quantile(tail)) {}
+
 RowSummary summarize_normals(const std::vector<double>& weights, const double* means,
-                             const double* variances, double level) {
+                             const double* variances, const Coverage& coverage) {
   double mean = 0.0;
   for (Index m = 0; m < length(weights); ++m) mean += weights[m] * means[m];
   double variance = 0.0;
@@ -59,17 +62,16 @@ RowSummary summarize_normals(const std::vector<double>& weights, const double* m
   }
   const bool infinite = length(weights) > 1 && last > 1e-6 * variance;
   const double sd = infinite ? kInf : std::sqrt(variance);
-  if (level == 0.0) return {mean, sd, kNaN, kNaN};
+  if (coverage.level == 0.0) return {mean, sd, kNaN, kNaN};
   if (variance == 0.0) return {mean, sd, mean, mean};
 
   // The Cornish-Fisher expansion errs by about the square of `departure`.
   const double skew = third / (variance * sd);
   const double kurtosis = fourth / square(variance) - 3.0;
   const double departure = std::abs(skew) + std::abs(kurtosis);
-  const double tail = 0.5 * (1.0 - level);
-  const double score = -normal_quantile(tail);
+  const double tail = coverage.tail;
   const auto bound = [&](double side) {
-    const double z = side * score;
+    const double z = side * coverage.score;
     if (departure < 1.0) {
       const double guess =
           mean + sd * (z + skew * (z * z - 1.0) / 6.0 + kurtosis * z * (z * z - 3.0) / 24.0);

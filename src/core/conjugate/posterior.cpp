@@ -65,15 +65,18 @@ void LinearPosterior::summarize(const Loadings& loadings, bool noisy, double lev
                                 RowSummary* out) const {
   const Matrix means = product(view(means_).transposed(), view(loadings.basis));
   Matrix variances = product(view(variances_).transposed(), view(loadings.basis.cwiseAbs2()));
+  const Coverage coverage(level);
+  Vector unseen_scales(means.rows());
+  Vector noise(means.rows());
+  for (Index m = 0; m < means.rows(); ++m) {
+    unseen_scales[m] = square(given_.curve.unseen_scale(noise_.sigma()[m]));
+    noise[m] = noisy ? square(noise_.sigma()[m]) : 0.0;
+  }
   for (Index i = 0; i < means.cols(); ++i) {
     const double unseen = std::max(loadings.unseen[i] - loadings.seen.col(i).squaredNorm(), 0.0);
-    for (Index m = 0; m < means.rows(); ++m) {
-      const double sigma = noise_.sigma()[m];
-      variances(m, i) +=
-          unseen * square(given_.curve.unseen_scale(sigma)) + (noisy ? square(sigma) : 0.0);
-    }
+    variances.col(i) += unseen * unseen_scales + noise;
     const auto [mean, sd, lower, upper] =
-        summarize_normals(noise_.weights(), means.col(i).data(), variances.col(i).data(), level);
+        summarize_normals(noise_.weights(), means.col(i).data(), variances.col(i).data(), coverage);
     const double centre = loadings.centre[i];
     out[i] = {centre + mean, sd, centre + lower, centre + upper};
   }
@@ -82,7 +85,8 @@ void LinearPosterior::summarize(const Loadings& loadings, bool noisy, double lev
 RowSummary LinearPosterior::summarize_sigma(double level) const {
   const std::vector<double>& sigma = noise_.sigma();
   const std::vector<double> zeros(sigma.size());
-  RowSummary summary = summarize_normals(noise_.weights(), sigma.data(), zeros.data(), 0.0);
+  RowSummary summary =
+      summarize_normals(noise_.weights(), sigma.data(), zeros.data(), Coverage(0.0));
   if (sigma.size() > 1 && noise_.weights().back() * sigma.back() > 1e-6 * summary.estimate) {
     summary.estimate = kInf;
   }
