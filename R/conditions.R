@@ -1,12 +1,12 @@
 # Errors, warnings and messages. Each takes cli templates, which must be literal text: users' text
 # goes in through `{}` and is never read as a template. Names give rlang bullets ("i" for a hint).
 
-refuse <- function(message, ..., parent = NULL, env = parent.frame()) {
+refuse <- function(message, ..., parent = NULL, env = parent.frame(), call = users_call()) {
   rlang::abort(
     fill_in(c(message, ...), env),
     class = "bayesift_error",
     parent = parent,
-    call = users_call()
+    call = call
   )
 }
 

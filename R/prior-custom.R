@@ -57,14 +57,16 @@ custom_evaluator <- function(prior) {
 
 checked_callback <- function(fun, arg) {
   force(fun)
+  call <- users_call() # The core calls back from outside the user's call.
   function(x) {
     value <- withCallingHandlers(fun(x), error = function(error) {
-      refuse("The {.arg {arg}} of {.fn prior_custom} failed at {x}.", parent = error)
+      refuse("The {.arg {arg}} of {.fn prior_custom} failed at {x}.", parent = error, call = call)
     })
     if (!is.numeric(value) || length(value) != 1 || is.na(value)) {
       refuse(
         "The {.arg {arg}} of {.fn prior_custom} gave {describe_value(value)} at {x}, not a number.",
-        i = "If the density has bounds, give {.arg lower} and {.arg upper}."
+        i = "If the density has bounds, give {.arg lower} and {.arg upper}.",
+        call = call
       )
     }
     value

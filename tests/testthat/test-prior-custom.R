@@ -17,6 +17,8 @@ test_that("a custom prior equal to a built-in one gives the same posterior", {
 test_that("a density that fails gives a clear error", {
   fit <- function(...) bayes_glm(mpg ~ wt, mtcars, prior = prior_custom(...), seed = 1)
   expect_refusal(fit(function(x) stop("my {fault}")), "log_density.*failed at")
+  error <- expect_refusal(fit(function(x) NaN), "gave NaN")
+  expect_identical(conditionCall(error)[[1]], quote(bayes_glm))
   expect_refusal(fit(function(x) if (x < -5.5) NaN else 0), "gave NaN at -")
   expect_refusal(fit(function(x) c(1, 2)), "not a number")
   expect_refusal(fit(function(x) 0, function(x) "a"), "gradient")
