@@ -78,10 +78,13 @@ plain_column <- function(x, name) {
   if (is.character(x) || is.factor(x)) trim_text(x, name) else x
 }
 
+# The first value usually settles it.
+is_all_missing <- function(x) !is.matrix(x) && is.na(x[1]) && all(is.na(x))
+
 # Makes a column of new data the same type as `prototype`, its empty counterpart from the fit.
 conform_column <- function(x, prototype, name, data) {
   x <- plain_column(x, name)
-  if (!is.matrix(x) && is.na(x[1]) && all(is.na(x))) {
+  if (is_all_missing(x)) {
     return(take(prototype, rep(NA_integer_, length(x))))
   }
   if (NCOL(x) != NCOL(prototype)) {
