@@ -79,12 +79,12 @@ plain_column <- function(x, name) {
 }
 
 # The first value usually settles it.
-is_all_missing <- function(x) !is.matrix(x) && is.na(x[1]) && all(is.na(x))
+is_all_missing <- function(x) is.na(x[1]) && all(is.na(x))
 
 # Makes a column of new data the same type as `prototype`, its empty counterpart from the fit.
 conform_column <- function(x, prototype, name, data) {
   x <- plain_column(x, name)
-  if (is_all_missing(x)) {
+  if (!is.matrix(x) && is_all_missing(x)) {
     return(take(prototype, rep(NA_integer_, length(x))))
   }
   if (NCOL(x) != NCOL(prototype)) {

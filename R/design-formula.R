@@ -59,7 +59,7 @@ without_empty_columns <- function(data, formula) {
   if (!"." %in% named) {
     return(data)
   }
-  is_empty <- function(x) is.atomic(x) && is.na(x[1]) && all(is.na(x))
+  is_empty <- function(x) is.atomic(x) && is_all_missing(x)
   empty <- vapply(data, is_empty, TRUE) & !names(data) %in% named
   if (any(empty)) {
     note("Left out the empty column{?s} {.var {names(data)[empty]}}.")

@@ -89,7 +89,7 @@ partial_dependence <- function(
 dependence_variables <- function(fit, variables, by) {
   data <- model_rows(fit)$data
   known <- raw_columns(fit$design$variables)
-  known <- known[vapply(data[known], function(x) NCOL(x) == 1 && !all(is.na(x)), TRUE)]
+  known <- known[vapply(data[known], function(x) NCOL(x) == 1 && !is_all_missing(x), TRUE)]
   if (!is.null(by) && length(match_variables(by, known, "by")) != 1) {
     refuse("{.arg by} must name one column.")
   }
