@@ -7,7 +7,7 @@
 #
 # A kind of model gives methods for link_source() and model_title(); a fit also for refit().
 
-current_format <- 1L
+current_format <- 2L
 
 # `prepared` comes from prepare_data().
 new_model <- function(class, call, family, prepared, draws, chains, ...) {

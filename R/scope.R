@@ -124,23 +124,6 @@ find_terms <- function(names, design, arg, groups = list()) {
   unique(as.integer(unlist(members[positions])))
 }
 
-# For each term, the other terms whose variables are all among its own.
-lower_order_terms <- function(design) {
-  sets <- lapply(design$terms, `[[`, "variables")
-  having <- split(
-    rep(seq_along(sets), lengths(sets)),
-    factor(unlist(sets), seq_along(design$variables))
-  )
-  sizes <- lengths(sets)
-  lapply(sets, function(set) {
-    if (length(set) == 1) {
-      return(integer())
-    }
-    runs <- rle(sort(unlist(having[set], use.names = FALSE)))
-    runs$values[runs$lengths == sizes[runs$values] & runs$lengths < length(set)]
-  })
-}
-
 # A factor's interaction is coded as contrasts with its lower-order terms, so it needs them.
 # `always` demands them of any interaction.
 check_hierarchy <- function(terms, design, arg, always = FALSE) {

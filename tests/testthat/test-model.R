@@ -1,5 +1,7 @@
+released_formats <- 1
+
 test_that("objects saved in every released format give their original answers", {
-  paths <- test_path("fixtures", sprintf("format-%d.rds", seq_len(current_format)))
+  paths <- test_path("fixtures", sprintf("format-%d.rds", released_formats))
   for (saved in lapply(paths, readRDS)) {
     expect_equal(lapply(saved$objects, saved_answers, saved$rows), saved$answers, tolerance = 1e-5)
     for (object in saved$objects) {
