@@ -5,9 +5,18 @@ outside_data <- function(...) {
   utils::read.csv(path)
 }
 
-# Every element of `actual` is within `margin` of its counterpart.
+# Every element of `actual` is within `margin` of its counterpart. `expected` and `margin` may be
+# single numbers; nothing else is recycled.
 expect_near <- function(actual, expected, margin) {
-  testthat::expect_lte(max(abs(unname(actual) - unname(expected)) / margin), 1)
+  sizes <- c(length(unlist(actual)), length(unlist(expected)), length(margin))
+  if (sizes[1] == 0 || !all(sizes %in% c(1, sizes[1]))) {
+    return(testthat::fail(paste("Can't compare values of lengths", toString(sizes))))
+  }
+  margins <- max(abs(unname(actual) - unname(expected)) / margin)
+  testthat::expect(
+    isTRUE(all(margin > 0) && margins <= 1),
+    sprintf("`%s` is off by %.3g times the margin.", deparse1(substitute(actual)), margins)
+  )
 }
 
 expect_refusal <- function(code, pattern) {

@@ -40,7 +40,14 @@ plain_rows <- function(size = 60) {
   rows
 }
 
-expect_finite <- function(x) testthat::expect_true(all(is.finite(unlist(x))))
+# `x` holds numbers, and all are finite.
+expect_finite <- function(x) {
+  values <- unlist(x)
+  testthat::expect(
+    is.numeric(values) && length(values) > 0 && all(is.finite(values)),
+    sprintf("`%s` is empty, or not all finite numbers.", deparse1(substitute(x)))
+  )
+}
 
 # Two fits give the same predictions at `rows`, up to Monte Carlo error.
 expect_same_posterior <- function(fit, other, rows) {
