@@ -5,6 +5,10 @@ cpp_sample_bart <- function(model, settings, streams, seed, executor) {
     .Call(`_bayesift_cpp_sample_bart`, model, settings, streams, seed, executor)
 }
 
+cpp_any_infinite <- function(column) {
+    .Call(`_bayesift_cpp_any_infinite`, column)
+}
+
 cpp_lm_statistics <- function(blocks, weights, executor) {
     .Call(`_bayesift_cpp_lm_statistics`, blocks, weights, executor)
 }

@@ -40,6 +40,14 @@ users_call <- function() {
   found
 }
 
+# TRUE the first time that it is asked about `topic` during one call of the user's.
+is_first_in_call <- function(topic) {
+  frame <- users_call()
+  said <- frame$.topics_said
+  frame$.topics_said <- c(said, topic)
+  !topic %in% said
+}
+
 # "row 3", or 'row 3 (named "41")' when the data's row names are not the positions.
 row_label <- function(data, position) {
   name <- as.character(attr(data, "row.names")[position])

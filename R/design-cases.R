@@ -17,6 +17,9 @@ stored_cases <- function(design, rows, na_action = NULL) {
   )
 }
 
+# Fewer new rows than this may be the imputed copies of one observation, with weights that sum to 1.
+least_batch_rows <- 30
+
 # `need` is what is wanted beyond the predictors: nothing, the "trials" of a new observation, its
 # "response", or also its frequency "weights".
 new_cases <- function(design, family, data, need = "predictors", arg = "newdata") {
@@ -39,15 +42,22 @@ new_cases <- function(design, family, data, need = "predictors", arg = "newdata"
   values$weights <- list(read_weights(unlist(values$weights), data))
   values$trials <- list(if (need == "trials") new_trials(design, data) else rep(1, nrow(data)))
 
-  required <- unlist(if (design$allows_missing) values[-1] else values, recursive = FALSE)
+  routed <- vapply(design$variables, takes_missing, TRUE) | design$allows_missing
+  required <- c(values$frame[!routed], unlist(values[-1], recursive = FALSE))
   missing <- Reduce(`|`, lapply(Filter(anyNA, required), is_missing_row), logical(nrow(data)))
   kept <- which(!missing)
   if (any(missing)) {
     values <- lapply(values, lapply, take, kept)
   }
   weights <- values$weights[[1]]
+  if (!isTRUE(design$response$proportion)) {
+    check_frequencies(weights, least_batch_rows)
+  }
   c(
-    list(frame = values$frame, offset = total_offset(design$offsets, values$offsets, length(kept))),
+    list(
+      frame = admit_absent_levels(design, values$frame),
+      offset = total_offset(design$offsets, values$offsets, length(kept))
+    ),
     if (observed) {
       read_response(design$response, values$response[[1]], weights, family, data, kept)
     } else {

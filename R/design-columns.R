@@ -27,6 +27,10 @@ new_table <- function(columns, row_names) {
   columns
 }
 
+# data.table sorts and edits the columns of any data frame in place, whoever else holds them. So
+# what a model keeps, and what it hands out, is a copy.
+own_copy <- function(x) rlang::duplicate(x)
+
 take <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
 
 is_missing_row <- function(x) if (is.matrix(x)) rowSums(is.na(x)) > 0 else is.na(x)
@@ -59,23 +63,40 @@ refuse_absent <- function(absent, data, arg) {
   )
 }
 
-plain_column <- function(x, name) {
-  if (inherits(x, "haven_labelled")) {
-    x <- replace(as.vector(unclass(x)), is.na(x), NA)
-  } else if (inherits(x, "integer64")) {
-    x <- as.double(x)
-  } else if (inherits(x, "POSIXlt")) {
-    x <- as.POSIXct(x)
-  } else if (inherits(x, "AsIs")) {
-    oldClass(x) <- setdiff(oldClass(x), "AsIs")
+# A matrix of one column, as scale() leaves, becomes a vector unless it must stay a `matrix`.
+plain_column <- function(x, name, matrix = FALSE) {
+  if (inherits(x, "Surv")) {
+    refuse(
+      "{.var {name}} holds censored times, which no family here can model.",
+      i = "For a constant hazard, model the 0/1 event with {.code family = \"poisson\"} and
+           {.code offset(log(time))}.",
+      i = "For successes out of trials, write {.code cbind(successes, failures)}."
+    )
   }
+  x <- without_wrapper(x)
   if (!typeof(x) %in% c("double", "integer", "logical", "character") || length(dim(x)) > 2) {
     refuse("Column {.var {name}} holds {typeof(x)} values, not numbers or categories.")
   }
-  if (length(dim(x)) == 1) {
+  if (is.matrix(x) && ncol(x) == 1 && !matrix) {
+    x <- as.vector(x)
+  } else if (length(dim(x)) == 1) {
     dim(x) <- NULL
   }
-  if (is.character(x) || is.factor(x)) trim_text(x, name) else x
+  if (is.character(x) || is.factor(x)) tidy_text(x, name) else x
+}
+
+without_wrapper <- function(x) {
+  if (inherits(x, c("haven_labelled", "hardhat_case_weights"))) {
+    replace(as.vector(unclass(x)), is.na(x), NA)
+  } else if (inherits(x, "integer64")) {
+    as.double(x)
+  } else if (inherits(x, "POSIXlt")) {
+    as.POSIXct(x)
+  } else if (inherits(x, "AsIs")) {
+    `oldClass<-`(x, setdiff(oldClass(x), "AsIs"))
+  } else {
+    x
+  }
 }
 
 # The first value usually settles it.
@@ -87,15 +108,13 @@ conform_column <- function(x, prototype, name, data) {
   if (!is.matrix(x) && is_all_missing(x)) {
     return(take(prototype, rep(NA_integer_, length(x))))
   }
-  if (NCOL(x) != NCOL(prototype)) {
-    refuse("{.var {name}} had {NCOL(prototype)} column{?s} when fitted, but now has {NCOL(x)}.")
-  }
+  x <- conform_shape(x, prototype, name)
   if (is.factor(prototype)) {
     codes <- level_codes(x, levels(prototype), name, data)
     return(structure(codes, levels = levels(prototype), class = class(prototype)))
   }
   if (is.character(prototype)) {
-    return(as.character(x))
+    return(if (is.numeric(x)) without_exponents(as.character(x)) else as.character(x))
   }
   converted <- convert_like(if (is.factor(x)) as.character(x) else x, prototype)
   lost <- if (anyNA(converted)) which(is_missing_row(converted) & !is_missing_row(x))
@@ -106,6 +125,26 @@ conform_column <- function(x, prototype, name, data) {
     )
   }
   converted
+}
+
+# The columns of a matrix are matched by name where both have names, and otherwise by position.
+conform_shape <- function(x, prototype, name) {
+  wanted <- colnames(prototype)
+  given <- colnames(x)
+  named <- !anyDuplicated(wanted) && all(nzchar(wanted)) && !identical(wanted, given)
+  if (named && length(wanted) > 0 && length(given) > 0) {
+    if (!all(wanted %in% given) || anyDuplicated(given[given %in% wanted]) > 0) {
+      refuse(
+        "{.var {name}} had the columns {.var {wanted}} when fitted, but now has {.var {given}}.",
+        i = "To match them by position, remove their names with {.fn unname}."
+      )
+    }
+    return(x[, wanted, drop = FALSE])
+  }
+  if (NCOL(x) != NCOL(prototype)) {
+    refuse("{.var {name}} had {NCOL(prototype)} column{?s} when fitted, but now has {NCOL(x)}.")
+  }
+  if (is.matrix(prototype)) as.matrix(x) else x
 }
 
 # Converts only where the meaning is certain; anything else becomes NA.
@@ -145,7 +184,7 @@ convert_time <- function(x, prototype) {
 
 # Matches by label. `positions` are the places of `x` in `data`, for the error.
 level_codes <- function(x, levels, name, data, positions = seq_along(x)) {
-  codes <- if (is.factor(x)) match(levels(x), levels)[x] else match(as.character(x), levels)
+  codes <- if (is.factor(x)) match_levels(levels(x), levels)[x] else match_levels(x, levels)
   unseen <- which(is.na(codes) & !is.na(x))
   if (length(unseen) > 0) {
     refuse(
@@ -155,4 +194,21 @@ level_codes <- function(x, levels, name, data, positions = seq_along(x)) {
     )
   }
   codes
+}
+
+# One label may be spelt in two ways: "1e+05" and "100000", or with an accent composed or not.
+match_levels <- function(x, levels) {
+  labels <- as.character(x)
+  codes <- match(labels, levels)
+  others <- which(is.na(codes) & !is.na(labels))
+  if (length(others) > 0) {
+    spelling <- function(labels) without_exponents(utf8::utf8_normalize(labels))
+    codes[others] <- match(spelling(labels[others]), spelling(levels))
+  }
+  codes
+}
+
+without_exponents <- function(labels) {
+  short <- grep("^-?[1-9]([.][0-9]+)?e[+][0-9]{2}$", labels)
+  replace(labels, short, sprintf("%.0f", as.double(labels[short])))
 }

@@ -99,3 +99,9 @@ design_formula <- function(design) {
 }
 
 term_labels <- function(design) vapply(design$terms, `[[`, "", "label")
+
+# An environment for a changed formula: what the design has kept, and behind that `env`.
+reopened_env <- function(design, env) {
+  kept <- if (!isNamespace(design$env)) as.list(design$env, all.names = TRUE)
+  list2env(as.list(kept), parent = env)
+}

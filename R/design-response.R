@@ -1,7 +1,27 @@
 # Checks a response against its family and turns it into y, trials and weights.
 
+# brms writes the trials after a bar. Only between two flags is that a logical OR.
+check_response_form <- function(response, data, env) {
+  while (rlang::is_call(response, "(")) {
+    response <- response[[2]]
+  }
+  if (!rlang::is_call(response, c("|", "||"))) {
+    return()
+  }
+  sides <- as.list(response)[-1]
+  if (!all(vapply(sides, function(side) is.logical(try_eval(side, data, env)), TRUE))) {
+    trials <- if (rlang::is_call(sides[[2]], "trials", n = 1)) sides[[2]][[2]] else sides[[2]]
+    counts <- call("cbind", sides[[1]], call("-", trials, sides[[1]]))
+    refuse(
+      "The response {.code {deparse1(response)}} can't hold a bar.",
+      i = if (!rlang::is_call(trials)) "For successes out of trials, write {.code {deparse1(counts)}}.",
+      i = "Weights go in {.arg weights}, and a logical OR is {.code I(a | b)}."
+    )
+  }
+}
+
 # What new responses need: the `classes` of a binary response, and whether the weights are trials.
-learn_response <- function(variable, value, weights, family) {
+learn_response <- function(variable, value, family, data, positions) {
   if (family$response != "trials") {
     return(variable)
   }
@@ -10,15 +30,23 @@ learn_response <- function(variable, value, weights, family) {
   } else if (is.factor(value) || is.character(value)) {
     classes <- levels(if (nlevels(value) == 2) value else factor(value))
     if (length(classes) != 2) {
-      refuse(
-        "A binomial response needs two classes, but {.var {variable$label}} has
-         {length(classes)}: {.val {classes}}."
-      )
+      refuse_classes(variable$label, factor(value), data, positions)
     }
     variable$classes <- classes
   }
   variable$proportion <- is.numeric(value) && NCOL(value) == 1 && any(value > 0 & value < 1)
   variable
+}
+
+refuse_classes <- function(label, value, data, positions) {
+  rarest <- match(which.min(tabulate(value)), as.integer(value))
+  refuse(
+    "A binomial response needs two classes, but {.var {label}} has {nlevels(value)}:
+     {.val {levels(value)}}.",
+    i = if (nlevels(value) > 2) {
+      "The rarest, {.val {as.character(value[rarest])}}, is in {row_label(data, positions[rarest])}."
+    }
+  )
 }
 
 # `value` and `weights` are the rows of `data` at `positions`, and have no missing values.
@@ -37,7 +65,7 @@ read_response <- function(variable, value, weights, family, data, positions) {
     value <- level_codes(value, variable$classes, label, data, positions) - 1
   }
   if (is.character(value) || is.factor(value)) {
-    cause <- misread_cause(unique(as.character(value))) %||%
+    cause <- misread_cause(value, data, positions) %||%
       "categories, not numbers; two classes need `family = \"binomial\"`"
     refuse("The response {.var {label}} holds {cause}.")
   }

@@ -37,6 +37,32 @@ read_weights <- function(value, data, positions = seq_len(nrow(data))) {
   as.double(value)
 }
 
+# Weights count observations, so those that were scaled to sum to 1 throw the data away. A few rows
+# may be the parts of one observation, hence `least_rows`. The margin allows for rounded weights.
+check_frequencies <- function(weights, least_rows = 2) {
+  total <- sum(weights)
+  remedy <- "If they only say how the rows compare, scale them to average 1: {.code w / mean(w)}."
+  if (total >= length(weights) || sum(weights > 0) < least_rows) {
+    return()
+  }
+  rows <- sum(weights > 0)
+  if (total < 1.5) {
+    refuse(
+      "{.arg weights} can't be frequencies: those of {rows} rows sum to {signif(total, 3)}, which is
+       one observation at most.",
+      i = remedy
+    )
+  }
+  percentages <- abs(total - 100) < 0.01 && !all(is_whole(weights)) && any(weights != weights[1])
+  if (total < rows / 10 || percentages && rows > 100) {
+    caution(
+      "{.arg weights} are frequencies, so these {rows} rows count as {signif(total, 3)}
+       observations.",
+      i = remedy
+    )
+  }
+}
+
 total_offset <- function(variables, values, size) {
   for (i in seq_along(values)) {
     if (!is.numeric(values[[i]]) || NCOL(values[[i]]) > 1) {

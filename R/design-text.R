@@ -1,7 +1,8 @@
 # Text columns: tidies what is certain, and names the cause where text is probably not categories.
 
-# Spaces around a label mean nothing, and an empty cell is missing.
-trim_text <- function(x, name) {
+# Spaces around a label mean nothing, and an empty cell is missing. Labels that differ only in how
+# their accents are encoded are one label.
+tidy_text <- function(x, name) {
   labels <- if (is.factor(x)) levels(x) else unique(as.vector(x))
   if (!all(validEnc(labels))) {
     refuse(
@@ -11,6 +12,9 @@ trim_text <- function(x, name) {
   }
   trimmed <- trimws(enc2utf8(labels), whitespace = "[\\h\\v]")
   trimmed[!nzchar(trimmed)] <- NA
+  composed <- utf8::utf8_normalize(trimmed)
+  respelt <- composed %in% composed[trimmed != trimmed[match(composed, composed)]]
+  trimmed[respelt] <- composed[respelt]
   if (identical(trimmed, labels)) {
     return(x)
   }
@@ -28,8 +32,9 @@ number_pattern <- paste0(
 date_pattern <- "^\\d{1,4}([-/.])(\\d{1,2}|[[:alpha:]]{3})\\1\\d{1,4}([ T].*)?$"
 missing_pattern <- "^(n[/.]?a[.]?|nan|null|missing|[-.?]+|#[a-z/0]+[!?]?)$"
 
-# Says why `labels`, the distinct values of a text column, look like numbers or dates; else NULL.
-misread_cause <- function(labels) {
+# Says why the text `x`, the rows of `data` at `positions`, looks like numbers or dates; else NULL.
+misread_cause <- function(x, data, positions = seq_along(x)) {
+  labels <- distinct_labels(x)
   dates <- grepl(date_pattern, labels, perl = TRUE)
   if (mean(dates) >= 0.5) {
     return(fill_in(
@@ -40,7 +45,8 @@ misread_cause <- function(labels) {
   if (length(labels) > 10 && max(0, table(units[nzchar(units)])) > length(labels) / 2) {
     return(fill_in("numbers with a unit, such as {.val {labels[nzchar(units)][1]}}; remove it"))
   }
-  if (mean(grepl(number_pattern, labels, perl = TRUE)) < 0.5) {
+  numbers <- grepl(number_pattern, labels, perl = TRUE)
+  if (mean(numbers) < 0.5 && (!any(numbers) || mean(x %in% labels[numbers]) < 0.9)) {
     return(NULL)
   }
   unreadable <- utils::head(labels[is.na(suppressWarnings(as.double(labels)))], 3)
@@ -48,27 +54,30 @@ misread_cause <- function(labels) {
     return("numbers stored as text; convert it with `as.numeric()`")
   }
   fill_in(
-    "numbers stored as text, because of {.val {unreadable}}; read the file again with its decimal
+    "numbers stored as text, because of {.val {unreadable}} (first in
+     {row_label(data, positions[match(unreadable[1], x)])}); read the file again with its decimal
      mark, thousands separator and missing-value codes"
   )
 }
 
-# For a text or factor column that the formula uses as it stands. `factor(x)` skips these checks.
-check_categories <- function(x, name) {
-  labels <- unique(as.character(unique(x[!is.na(x)])))
+distinct_labels <- function(x) as.character(unique(x[!is.na(x)]))
+
+# For a text or factor column that the formula uses as it stands. These are guesses, so they refuse
+# nothing, and `factor(x)` silences them.
+note_doubtful_text <- function(x, name, data) {
+  labels <- distinct_labels(x)
   if (length(labels) == 0) {
     return()
   }
   rows <- sum(!is.na(x))
   one_each <- rows >= 8 && length(labels) > 0.9 * rows
-  many <- length(labels) > 20 || length(labels) > max(3, rows / 2)
-  deliberate <- is.factor(x) && !one_each && !anyNA(suppressWarnings(as.double(labels)))
-  cause <- if (!deliberate) misread_cause(labels)
-  escape <- "If it really holds categories, write {.code factor({name})} in the formula."
+  cause <- if (one_each || !is_deliberate_factor(x, labels)) misread_cause(x, data)
+  escape <- "It is fitted as {length(labels)} categor{?y/ies}. If that is meant, write
+             {.code factor({name})} in the formula."
   if (!is.null(cause)) {
-    (if (many) refuse else note)("Column {.var {name}} seems to hold {cause}.", i = escape)
+    note("Column {.var {name}} seems to hold {cause}.", i = escape)
   } else if (one_each) {
-    refuse(
+    note(
       "Column {.var {name}} has {length(labels)} different values in {rows} rows, like an id.",
       i = "Leave it out with {.code y ~ . - {name}}.",
       i = escape
@@ -76,6 +85,16 @@ check_categories <- function(x, name) {
   } else {
     note_odd_labels(labels, name)
   }
+}
+
+# A reader makes unordered factors with sorted levels, and none of plain numbers. Dates that repeat
+# in a factor are periods, as from cut().
+is_deliberate_factor <- function(x, labels) {
+  is.factor(x) &&
+    (is.ordered(x) ||
+      is.unsorted(levels(x), na.rm = TRUE) ||
+      !anyNA(suppressWarnings(as.double(labels))) ||
+      all(grepl(date_pattern, labels, perl = TRUE)))
 }
 
 note_odd_labels <- function(labels, name) {

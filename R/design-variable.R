@@ -29,6 +29,37 @@ free_symbols <- function(expr) {
   unique(as.character(unlist(lapply(as.list(expr)[-1], free_symbols))))
 }
 
+# The names that `expr` indexes by row and column, as in `m[, 1]`.
+matrix_symbols <- function(expr) {
+  if (!is.call(expr)) {
+    return(NULL)
+  }
+  own <- if (rlang::is_call(expr, "[") && length(expr) > 3 && is.name(expr[[2]])) expr[[2]]
+  c(as.character(own), unlist(lapply(as.list(expr)[-1], matrix_symbols)))
+}
+
+# Writes out what `get(name)` and `eval(code)` stand for. Returns the expression and those lookups.
+resolve_lookups <- function(expr, data, env) {
+  lookups <- list()
+  resolve <- function(part) {
+    is_lookup <- rlang::is_call(part, c("get", "get0", "eval"), n = 1, ns = c("", "base"))
+    if (!is_lookup || any(free_symbols(part) %in% names(data))) {
+      return(map_arguments(part, resolve))
+    }
+    target <- try_eval(part[[2]], NULL, env)
+    target <- if (is.expression(target) && length(target) == 1) target[[1]] else target
+    if (!rlang::is_call(part, "eval") && rlang::is_string(target) && nzchar(target)) {
+      target <- as.name(target)
+    }
+    if (!is.name(target) && !is.call(target)) {
+      return(part)
+    }
+    lookups <<- c(lookups, list(part))
+    target
+  }
+  list(expr = resolve(expr), lookups = lookups)
+}
+
 try_eval <- function(expr, data, env) {
   tryCatch(suppressWarnings(eval(expr, data, env)), error = function(error) NULL)
 }
@@ -64,22 +95,6 @@ refuse_unusable <- function(expr, data, env, label) {
   refuse_absent(if (is.name(expr)) as.character(expr) else all.vars(expr), data, "data")
 }
 
-# Replaces summaries of the data, such as mean(x), by their values, and fixes bases such as poly().
-freeze <- function(expr, data, env) {
-  if (!is.call(expr) || !any(free_symbols(expr) %in% names(data))) {
-    return(expr)
-  }
-  value <- try_eval(expr, data, env)
-  if (!is.null(value) && is.atomic(value) && NROW(value) != nrow(data)) {
-    return(value)
-  }
-  expr <- map_arguments(expr, function(part) freeze(part, data, env))
-  if (rlang::is_call(expr, "scale", ns = c("", "base"))) {
-    expr <- call("scale", match.call(scale, expr)$x, center = FALSE, scale = FALSE)
-  }
-  tryCatch(stats::makepredictcall(value, expr), error = function(error) expr)
-}
-
 evaluate_variable <- function(variable, columns) {
   value <- tryCatch(eval(variable$expr, columns, variable$env), error = function(error) {
     absent <- Filter(
@@ -111,27 +126,8 @@ learn_variable <- function(expr, label, data, env, counts = TRUE) {
     check_finite(columns[[name]], name, data, which(usable))
   }
   learning <- new_table(lapply(columns, take, usable), .set_row_names(sum(usable)))
-  variable$expr <- freeze(expr, learning, env)
   variable$env <- env
-  value <- evaluate_variable(variable, columns)
-  anchors <- anchor_rows(c(columns, list(value)))
-  variable$anchors <- list(columns = lapply(columns, take, anchors), value = take(value, anchors))
-  list(variable = variable, value = value)
-}
-
-# A few training rows that are computed along with any new ones. They give `factor()` all its
-# levels and `cut()` its range, and they expose a variable that depends on the other rows.
-anchor_rows <- function(columns) {
-  rows <- lapply(columns, function(x) {
-    x <- if (is.matrix(x)) x[, 1] else x
-    numeric <- is.numeric(unclass(x)) && !is.factor(x)
-    few <- !numeric || length(unique(utils::head(x, 1000))) <= 100
-    c(
-      if (numeric) c(which.min(x), which.max(x)),
-      if (few) utils::head(which(!duplicated(x)), limits[["max_levels"]])
-    )
-  })
-  sort(unique(c(1L, unlist(rows))))
+  rowwise_form(variable, columns, learning)
 }
 
 # The variable's value on new `data`.
@@ -147,24 +143,32 @@ replay_variable <- function(variable, data) {
   for (name in names(columns)) {
     check_finite(columns[[name]], name, data)
   }
-  append <- function(old, new) if (is.matrix(old)) rbind(old, new) else c(old, new)
-  value <- evaluate_variable(variable, Map(append, variable$anchors$columns, columns))
   expected <- variable$anchors$value
+  if (is.factor(expected) || is.character(expected)) {
+    columns <- Map(as_same_codes, columns, variable$prototypes)
+  }
+  value <- evaluate_variable(variable, Map(append_rows, variable$anchors$columns, columns))
   old <- seq_len(NROW(expected))
-  if (!isTRUE(all.equal(as.vector(take(value, old)), as.vector(expected), tolerance = 1e-7))) {
-    refuse(
-      "{.var {variable$label}} depends on the other rows, so it can't be computed for new ones.",
-      i = "Store it as a column of the data, or give it fixed arguments, and fit again."
-    )
+  if (!same_values(take(value, old), expected)) {
+    refuse_dependent(variable)
   }
   value <- take(value, -old)
   check_computed(value, columns, variable$label, data)
   value
 }
 
+# Codes that were integers become so again, since 1e5 and 100000L make different labels.
+as_same_codes <- function(x, prototype) {
+  is_code <- is.integer(prototype) && !is.object(prototype) && is.double(x)
+  if (is_code && all(x %% 1 == 0 & abs(x) <= .Machine$integer.max, na.rm = TRUE)) {
+    storage.mode(x) <- "integer"
+  }
+  x
+}
+
 # Only the rows at `positions` are checked.
 check_finite <- function(x, name, data, positions = seq_len(NROW(x))) {
-  if (is.double(x) && !is.finite(sum(unclass(x), na.rm = TRUE))) {
+  if (is.double(x) && cpp_any_infinite(x)) {
     bad <- positions[rowSums(as.matrix(is.infinite(take(unclass(x), positions)))) > 0]
     if (length(bad) > 0) {
       refuse("{.var {name}} is infinite in {row_label(data, bad[1])}.")

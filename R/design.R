@@ -5,20 +5,31 @@
 # the variables that are more than a column (by label), and one number a row.
 
 # `special` holds the quosures of weights, offset and subset. With `allows_missing`, a row whose
-# only missing values are predictors is kept. Returns list(design, rows, na.action).
-prepare_data <- function(formula, data, family, special, na_action, allows_missing = FALSE) {
+# only missing values are predictors is kept. Rows that the caller will not keep need not be its
+# `own` copy. Returns list(design, rows, na.action).
+prepare_data <- function(
+  formula,
+  data,
+  family,
+  special,
+  na_action,
+  allows_missing = FALSE,
+  own = TRUE
+) {
   formula <- as_model_formula(formula, parent.frame(2))
   if (length(formula) != 3) {
     refuse("{.arg formula} needs a response, as in {.code y ~ x}.")
   }
   data <- training_table(data, formula)
   parsed <- read_formula(formula, without_empty_columns(data, formula))
+  check_response_form(parsed$response, data, environment(formula))
   chosen <- subset_positions(special$subset, data)
-  weighting <- learn_argument(special$weights, "weights", data)
+  weighting <- learn_argument(special$weights, "weights", data, TRUE, own)
   weights <- read_weights(weighting$values[[1]], weighting$data, chosen)
-  counts <- logical(nrow(data))
-  counts[chosen] <- !weights[chosen] %in% 0
-  offsetting <- learn_argument(special$offset, "offset", weighting$data, counts)
+  weighs <- weights != 0 | is.na(weights)
+  chosen <- chosen[weighs[chosen]]
+  counts <- replace(logical(nrow(data)), chosen, TRUE)
+  offsetting <- learn_argument(special$offset, "offset", weighting$data, counts, own)
 
   written <- c(parsed$response, parsed$offsets)
   names(written) <- vapply(written, deparse1, "")
@@ -26,7 +37,8 @@ prepare_data <- function(formula, data, family, special, na_action, allows_missi
     c(parsed$predictors, written),
     offsetting$data,
     environment(formula),
-    !weights %in% 0
+    weighs,
+    own
   )
   data <- learnt$data
   variables <- c(learnt$variables, offsetting$variables, weighting$variables)
@@ -37,7 +49,6 @@ prepare_data <- function(formula, data, family, special, na_action, allows_missi
   )
   is_offset <- role %in% c("offset", "argument")
 
-  chosen <- chosen[counts[chosen]]
   check_values(variables, values, data, chosen)
   required <- !allows_missing | role != "predictor"
   complete <- complete_positions(variables[required], values[required], data, chosen, na_action)
@@ -48,7 +59,7 @@ prepare_data <- function(formula, data, family, special, na_action, allows_missi
   }
 
   observed <- values[[which(role == "response")]]
-  response <- learn_response(variables[[which(role == "response")]], observed, weights, family)
+  response <- learn_response(variables[[which(role == "response")]], observed, family, data, kept)
   rows <- read_response(response, observed, weights, family, data, kept)
   rows$offset <- total_offset(variables[is_offset], values[is_offset], length(kept))
   rows$data <- stored_columns(data, variables, kept)
@@ -59,6 +70,7 @@ prepare_data <- function(formula, data, family, special, na_action, allows_missi
   if (length(rows$y) == 0) {
     refuse("No rows of {.arg data} are left to fit.")
   }
+  check_frequencies(rows$weights)
 
   design <- c(
     learn_terms(parsed, variables[role == "predictor"], rows),
@@ -96,12 +108,15 @@ training_table <- function(data, formula) {
 
 # Learns expressions that are named by label. Returns their variables and values, the data with the
 # columns in use made plain, and an environment with all else that they need.
-learn_variables <- function(written, data, env, counts = TRUE) {
+learn_variables <- function(written, data, env, counts = TRUE, own = TRUE) {
   expressions <- written
+  lookups <- list()
   is_column <- vapply(written, is.name, TRUE)
   is_column[is_column] <- vapply(written[is_column], as.character, "") %in% names(data)
   for (i in which(!is_column)) {
-    adopted <- adopt_outside_columns(written[[i]], data, env, names(written)[i])
+    resolved <- resolve_lookups(written[[i]], data, env)
+    lookups <- c(lookups, resolved$lookups)
+    adopted <- adopt_outside_columns(resolved$expr, data, env, names(written)[i])
     expressions[[i]] <- adopted$expr
     data <- adopted$data
   }
@@ -109,10 +124,16 @@ learn_variables <- function(written, data, env, counts = TRUE) {
   check_column_names(data, used)
   columns <- as.list(data)
   note_labelled(columns[used])
-  columns[used] <- Map(plain_column, columns[used], used)
-  data <- new_table(columns, .row_names_info(data, 0L))
+  indexed <- unlist(lapply(Filter(is.call, expressions), matrix_symbols))
+  columns[used] <- Map(plain_column, columns[used], used, used %in% indexed)
+  row_names <- .row_names_info(data, 0L)
+  if (own) {
+    columns[used] <- own_copy(columns[used])
+    row_names <- own_copy(row_names)
+  }
+  data <- new_table(columns, row_names)
 
-  env <- self_contained_env(expressions, used, env)
+  env <- self_contained_env(c(expressions, lookups), used, env)
   learnt <- unname(Map(
     learn_variable,
     expressions,
@@ -142,7 +163,7 @@ note_labelled <- function(columns) {
 }
 
 # The `weights` or `offset` argument, as learn_variables() gives it; no variable if it is NULL.
-learn_argument <- function(quosure, arg, data, counts = TRUE) {
+learn_argument <- function(quosure, arg, data, counts, own) {
   expr <- rlang::quo_squash(quosure)
   env <- rlang::quo_get_env(quosure)
   outside <- !any(free_symbols(expr) %in% names(data))
@@ -150,7 +171,7 @@ learn_argument <- function(quosure, arg, data, counts = TRUE) {
     return(list(data = data))
   }
   label <- if (is.language(expr)) paste(arg, "=", substr(deparse1(expr), 1, 60)) else arg
-  learn_variables(stats::setNames(list(expr), label), data, env, counts)
+  learn_variables(stats::setNames(list(expr), label), data, env, counts, own)
 }
 
 # Learns the coding of the predictors from the rows. Returns list(intercept, terms, variables).
@@ -158,9 +179,9 @@ learn_terms <- function(parsed, variables, rows) {
   variables <- Map(
     function(variable, value) {
       if (is.name(variable$expr) && (is.character(value) || is.factor(value))) {
-        check_categories(value, variable$label)
+        note_doubtful_text(value, variable$label, rows$data)
       }
-      learn_coding(variable, value)
+      learn_coding(variable, value, rows$weights)
     },
     variables,
     stored_values(variables, rows)

@@ -11,6 +11,9 @@ current_format <- 2L
 
 # `prepared` comes from prepare_data().
 new_model <- function(class, call, family, prepared, draws, chains, ...) {
+  if (!prepared$design$allows_missing) {
+    note_shared_names(prepared$design, family)
+  }
   structure(
     list(
       format = current_format,
@@ -42,6 +45,23 @@ plain_call <- function(call) {
 
 # An auxiliary parameter yields its name to a coefficient: it becomes "sigma.1".
 parameter_names <- function(coefficients, family) make.unique(c(coefficients, family$aux))
+
+note_shared_names <- function(design, family) {
+  for (term in Filter(function(term) length(term$renamed) > 0, design$terms)) {
+    note(
+      "Another column has the name {.var {names(term$renamed)}}, so that of {.var {term$label}} is
+       called {.var {term$renamed}}."
+    )
+  }
+  columns <- column_names(design)
+  aux <- parameter_names(columns, family)[length(columns) + seq_along(family$aux)]
+  for (i in which(aux != family$aux)) {
+    note(
+      "{.var {family$aux[i]}} is a predictor's coefficient, so the {family$label} family's own
+       {family$aux[i]} is called {.var {aux[i]}}."
+    )
+  }
+}
 
 # For any object that can be saved.
 check_format <- function(x) {
@@ -110,12 +130,13 @@ link_source <- function(model, cases) UseMethod("link_source")
 
 #' @export
 link_source.bayesift_model <- function(model, cases) {
-  list(
+  source <- list(
     kind = "linear",
     coefficients = coefficient_draws(model),
     x = design_matrix(model$design, cases),
     offset = cases$offset
   )
+  add_absent_effects(source, model, cases)
 }
 
 predictive_input <- function(model, cases) {
@@ -135,11 +156,12 @@ model_title <- function(model) UseMethod("model_title")
 # validation calls it, so it may draw fewer samples than the original did.
 refit <- function(fit, rows, seed, cores) UseMethod("refit")
 
-# The model with only the draws at `positions`, as one chain.
+# The model with only the draws at `positions`, as one chain. It keeps their `draw_numbers`.
 take_draws <- function(model, positions) UseMethod("take_draws")
 
 #' @export
 take_draws.bayesift_model <- function(model, positions) {
+  model$draw_numbers <- (model$draw_numbers %||% seq_len(nrow(model$draws)))[positions]
   model$draws <- model$draws[positions, , drop = FALSE]
   model$chains <- 1L
   model

@@ -8,7 +8,7 @@
 new_job <- function(reference, scope, units, penalty, cores) {
   scope$design <- subset_design(scope$design, unlist(units))
   widths <- lengths(lapply(scope$design$terms, `[[`, "columns"))
-  positions <- complete_rows(scope)
+  positions <- seq_along(scope$rows$y)
   sample <- list(
     cases = stored_cases(reference$design, model_rows(reference)),
     x = design_matrix(scope$design, stored_cases(scope$design, scope$rows))

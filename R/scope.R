@@ -10,7 +10,7 @@ new_scope <- function(reference, formula, data, env, arg = "scope") {
     if (!is.null(data)) {
       refuse("{.arg data} has no use without a formula as {.arg {arg}}.")
     }
-    return(list(design = design, rows = rows))
+    return(coded_scope(design, rows))
   }
   formula <- expand_scope(as_model_formula(formula, env, arg), design, arg)
   rows$data <- add_scope_columns(rows$data, data, formula, arg)
@@ -23,7 +23,15 @@ new_scope <- function(reference, formula, data, env, arg = "scope") {
   parsed$intercept <- parsed$intercept && design$intercept
   design[c("intercept", "terms", "variables")] <- learn_terms(parsed, learnt$variables, rows)
   design$env <- learnt$env
-  list(design = design, rows = rows)
+  coded_scope(design, rows)
+}
+
+coded_scope <- function(design, rows) {
+  coded <- code_terms_apart(code_missing_values(design, rows))
+  if (!identical(coded, design)) {
+    coded$terms <- name_columns(coded$terms, coded$variables, TRUE)
+  }
+  list(design = coded, rows = rows)
 }
 
 # Writes out `.` as the reference's terms, which may call functions that only the fit still has.
@@ -36,17 +44,17 @@ expand_scope <- function(formula, design, arg) {
   }
   design$offsets <- list()
   own <- list(. = call("(", design_formula(design)[[3]]))
-  kept <- if (!isNamespace(design$env)) as.list(design$env, all.names = TRUE)
   rlang::new_formula(
     NULL,
     do.call(substitute, list(formula[[2]], own)),
-    list2env(as.list(kept), parent = environment(formula))
+    reopened_env(design, environment(formula))
   )
 }
 
 # The `stored` columns, with any others that the formula takes from `data`, matched by row name.
 add_scope_columns <- function(stored, data, formula, arg) {
-  wanted <- setdiff(free_symbols(formula[[2]]), c("", names(stored)))
+  terms <- resolve_lookups(formula[[2]], stored, environment(formula))$expr
+  wanted <- setdiff(free_symbols(terms), c("", names(stored)))
   if (!is.null(data)) {
     data <- as_table(data)
     positions <- match(rownames(stored), rownames(data))
@@ -83,14 +91,6 @@ check_scope <- function(parsed, design, arg) {
   if (length(used) > 0) {
     refuse("{.arg {arg}} uses the response {.var {used}} as a predictor.")
   }
-}
-
-# Trees accept missing predictors, but linear submodels can't. Returns the rows' positions.
-complete_rows <- function(scope) {
-  variables <- scope$design$variables
-  positions <- seq_along(scope$rows$y)
-  values <- stored_values(variables, scope$rows)
-  complete_positions(variables, values, scope$rows$data, positions, stats::na.omit)$positions
 }
 
 # Positions of `names` among `labels`. Spaces, backticks and the order within `a:b` may differ.

@@ -37,7 +37,7 @@ keep_value <- function(name, value, kept, copies) {
     lookup <- call("::", as.name(getNamespaceName(home)), as.name(name))
     makeActiveBinding(name, rlang::new_function(NULL, lookup, baseenv()), kept)
   } else {
-    kept[[name]] <- if (is.function(value)) self_contained(value, copies) else value
+    kept[[name]] <- if (is.function(value)) self_contained(value, copies) else own_copy(value)
   }
 }
 

@@ -31,7 +31,8 @@
 \code{sigma()} gives the posterior mean of \code{sigma}, for a family that has it. \code{weights()}
 gives the frequency weights. \code{family()} gives a list with the \code{family} and its \code{link}, and the
 functions \code{linkfun} and \code{linkinv}. \code{model.frame()} gives the columns of the data that the model
-uses, and \code{model.matrix()} their coding.
+uses, and \code{model.matrix()} their coding. \code{terms()} holds the fitted bases, such as that of
+\code{poly()}, as its \code{predvars}.
 }
 \description{
 The usual extractors, for the rows that were fitted.

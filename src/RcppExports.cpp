@@ -25,6 +25,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_any_infinite
+bool cpp_any_infinite(SEXP column);
+RcppExport SEXP _bayesift_cpp_any_infinite(SEXP columnSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type column(columnSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_any_infinite(column));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_lm_statistics
 Rcpp::List cpp_lm_statistics(const Rcpp::List& blocks, SEXP weights, const Rcpp::List& executor);
 RcppExport SEXP _bayesift_cpp_lm_statistics(SEXP blocksSEXP, SEXP weightsSEXP, SEXP executorSEXP) {
@@ -437,6 +447,7 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_sample_bart", (DL_FUNC) &_bayesift_cpp_sample_bart, 5},
+    {"_bayesift_cpp_any_infinite", (DL_FUNC) &_bayesift_cpp_any_infinite, 1},
     {"_bayesift_cpp_lm_statistics", (DL_FUNC) &_bayesift_cpp_lm_statistics, 3},
     {"_bayesift_cpp_lm_merge", (DL_FUNC) &_bayesift_cpp_lm_merge, 2},
     {"_bayesift_cpp_lm_least_squares", (DL_FUNC) &_bayesift_cpp_lm_least_squares, 2},

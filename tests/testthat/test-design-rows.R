@@ -42,3 +42,26 @@ test_that("bad rows are named", {
   expect_refusal(prepared_of(Ozone ~ Wind, airquality, na_action = na.fail), "Ozone.*row 5")
   expect_refusal(prepared_of(dist ~ notes, transform(cars, notes = NA)), "Every row.*notes")
 })
+
+test_each_kind("weights that were scaled to sum to 1 are refused, with the remedy", {
+  rows <- transform(plain_rows(300), w = z / sum(z))
+  remedy <- "can't be frequencies.*300 rows.*w / mean\\(w\\)"
+  expect_refusal(fit_with(y ~ x, rows, weights = w), remedy)
+  expect_refusal(fit_with(y ~ x, rows, weights = round(w, 3)), remedy)
+  expect_refusal(fit_with(y ~ x, rows, weights = w, subset = x > 0), "can't be frequencies")
+  fit <- fit_with(y ~ x, transform(rows, w = w / mean(w)), weights = w)
+  expect_near(coef(submodel(fit, "x"))[["x"]], 2, 0.15)
+  expect_refusal(select_terms(fit, test = rows), remedy)
+  if (kind == "lm") {
+    expect_refusal(add_observations(fit, rows), remedy)
+    expect_equal(glance(add_observations(fit, transform(rows[1:4, ], w = 0.25)))$weight, 301)
+  }
+})
+
+test_that("fractions of an observation are frequencies, with a warning if little is left", {
+  rows <- plain_rows(300)
+  expect_silent(prepared_of(y ~ x, rows, weights = rep(0.2, 300)))
+  expect_silent(prepared_of(y ~ x, rows, weights = z / 4))
+  expect_warning(prepared_of(y ~ x, rows, weights = 100 * z / sum(z)), "count as 100 observations")
+  expect_warning(prepared_of(y ~ x, rows, weights = rep(0.01, 300)), "count as 3 observations")
+})

@@ -14,12 +14,6 @@ test_that("what a variable learns from the data is frozen", {
   }
 })
 
-test_that("a variable that depends on the other rows fits, but is refused for new ones", {
-  prepared <- prepared_of(mpg ~ rank(wt), mtcars)
-  expect_equal(matrix_of(prepared)[, 2], rank(mtcars$wt))
-  expect_refusal(matrix_of(prepared, mtcars[1:3, ]), "rank\\(wt\\).*other rows")
-})
-
 test_that("values from outside the data become columns that new data must have", {
   extra <- mtcars$qsec
   prepared <- prepared_of(mpg ~ log(extra), mtcars)

@@ -62,14 +62,14 @@ test_each_kind("awkward column names are only names", {
   rows <- as.data.frame(matrix(rnorm(80 * length(names)), 80, dimnames = list(NULL, names)))
   rows$y <- 3 * rows$`{x}` + 2 * rows$x1 + rows$`living area` + rnorm(80, 0, 0.3)
   rows$id <- sprintf("case %d", 1:80)
-  fit <- expect_silent(fit_with("y ~ . - id", rows))
+  fit <- suppressMessages(fit_with("y ~ . - id", rows))
   selection <- quick_selection(fit)
   expect_identical(selected_terms(selection)[1:3], c("`{x}`", "x1", "`living area`"))
   expect_output(print(selection), "{x}", fixed = TRUE)
   expect_s3_class(ggplot2::ggplot_build(plot(selection))$plot, "ggplot")
   expect_finite(predict(submodel(selection, 2), rows[c("x1", "{x}")]))
   expect_named(
-    coef(submodel(fit, c("living area", "sigma"))),
+    coef(suppressMessages(submodel(fit, c("living area", "sigma")))),
     c("(Intercept)", "`living area`", "sigma")
   )
   expect_identical(posterior::nvariables(posterior::as_draws(fit)), ncol(as.matrix(fit)))
@@ -118,12 +118,12 @@ test_each_kind("numbers read as text, and id columns, are named with the cause",
   for (cause in names(texts)) {
     for (text in list(texts[[cause]], factor(texts[[cause]]))) {
       rows$z <- text
-      expect_refusal(fit_with(y ~ ., rows), paste0("`z`.*numbers stored as text.*", cause))
+      expect_message(fit_with(y ~ ., rows), paste0("`z`.*numbers stored as text.*", cause))
       expect_refusal(fit_with(z ~ x, rows), "`z`.*numbers stored as text")
     }
   }
-  expect_refusal(fit_with(y ~ ., transform(rows, z = paste0("P", 1:60))), "`z`.*like an id")
-  expect_refusal(fit_with(y ~ ., transform(rows, z = format(Sys.Date() + 1:60))), "`z`.*dates")
+  expect_message(fit_with(y ~ ., transform(rows, z = paste0("P", 1:60))), "`z`.*like an id")
+  expect_message(fit_with(y ~ ., transform(rows, z = format(Sys.Date() + 1:60))), "`z`.*dates")
   expect_message(fit_with(y ~ . - z, transform(rows, id = 60:1)), "`id`.*looks like an id")
   expect_message(fit_with(y ~ z, transform(rows, z = c("Yes", "yes", "no"))), "only in case")
 })

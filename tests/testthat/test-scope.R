@@ -17,15 +17,6 @@ test_that("linear terms that can't match BART say so", {
   expect_true("b" %in% selected_terms(selection))
 })
 
-test_that("rows that only BART can use are left out, aloud", {
-  curved$c[1:20] <- NA
-  fit <- trees(curved)
-  expect_message(selection <- select_terms(fit, folds = 3, seed = 1), "Dropped 20 rows")
-  expect_length(selection$scores$y, 180)
-  expect_equal(nobs(submodel(selection, terms = "b")), 200)
-  expect_equal(nobs(suppressMessages(submodel(selection, terms = "c"))), 180)
-})
-
 test_that("a dot keeps the functions of the reference's formula", {
   fit <- local({
     cube <- function(x) x^3
