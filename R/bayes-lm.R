@@ -68,7 +68,7 @@ bayes_lm <- function(
   check_flag(keep_rows)
   prior_aux <- noise_prior(sigma, prior_aux, prior)
   special <- rlang::enquos(weights = weights, offset = offset, subset = subset)
-  prepared <- prepare_data(formula, data, family, special, na.action)
+  prepared <- prepare_data(formula, data, family, special, na.action, own = keep_rows)
   design <- prepared$design
   statistics <- row_statistics(design, prepared$rows, cores)
   scales <- data_scales(column_moments(statistics, design), prepared$rows, family, design$intercept)
@@ -154,7 +154,7 @@ summarize_cases.bayesift_lm <- function(model, cases, quantity, level, executor)
   summaries <- cpp_lm_rows(posterior_input(model), x, quantity == "response", level, executor)
   located <- c("estimate", "lower", "upper")
   summaries[located] <- lapply(summaries[located], `+`, cases$offset)
-  summaries
+  widen_for_absent_levels(summaries, model, cases, quantity, level, executor)
 }
 
 #' @export

@@ -23,7 +23,8 @@ replay_rows <- function(design, family, newdata, na_action, arg = "newdata") {
     )
   )
   kept <- which(rows$weights > 0)
-  list(rows = if (length(kept) < nrow(data)) take_rows(rows, kept) else rows, na_action = dropped)
+  rows <- if (length(kept) < nrow(data)) take_rows(rows, kept) else own_copy(rows)
+  list(rows = rows, na_action = dropped)
 }
 
 # A batch with no complete row adds nothing, which is no reason to stop a stream of them.
