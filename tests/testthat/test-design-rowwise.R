@@ -71,7 +71,7 @@ test_each_kind("what can't be right for new rows is refused when fitting", {
 
 test_that("transformations of a row alone are never refused", {
   set.seed(1)
-  rows <- transform(random_table(50), y = rnorm(50), code = rep(c(100000L, 200000L), 25))
+  rows <- transform(random_table(150), y = rnorm(150), code = rep(c(100000L, 200000L), 75))
   positive <- function(v) {
     stopifnot(!is.na(v), v > 0)
     log(v)
