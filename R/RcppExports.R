@@ -5,6 +5,10 @@ cpp_sample_bart <- function(model, settings, streams, seed, executor) {
     .Call(`_bayesift_cpp_sample_bart`, model, settings, streams, seed, executor)
 }
 
+cpp_copy_doubles <- function(column) {
+    .Call(`_bayesift_cpp_copy_doubles`, column)
+}
+
 cpp_any_infinite <- function(column) {
     .Call(`_bayesift_cpp_any_infinite`, column)
 }

@@ -5,15 +5,19 @@
 
 absent_levels <- function(variable) setdiff(variable$declared, variable$levels)
 
-has_absent_codes <- function(variable, entry) {
-  !is.null(variable$declared) && any(entry > length(variable$levels), na.rm = TRUE)
+# The indices of the variables that have an absent level somewhere in `frame`.
+with_absent_codes <- function(design, frame) {
+  Filter(
+    function(i) any(frame[[i]] > length(design$variables[[i]]$levels), na.rm = TRUE),
+    which(has_field(design$variables, "declared"))
+  )
 }
 
 # The frame of new rows as the design's kind of model takes it, with a warning.
 admit_absent_levels <- function(design, frame) {
   found <- character()
   affected <- FALSE
-  for (i in which(as.logical(Map(has_absent_codes, design$variables, frame)))) {
+  for (i in with_absent_codes(design, frame)) {
     variable <- design$variables[[i]]
     codes <- frame[[i]] - length(variable$levels)
     absent <- codes > 0 & !is.na(codes)
@@ -40,14 +44,8 @@ admit_absent_levels <- function(design, frame) {
 
 # Which of the cases have an absent level.
 absent_cases <- function(design, cases) {
-  flags <- Map(
-    function(variable, entry) {
-      if (has_absent_codes(variable, entry)) entry > length(variable$levels) & !is.na(entry)
-    },
-    design$variables,
-    cases$frame
-  )
-  which(as.logical(Reduce(`|`, Filter(length, flags))))
+  is_absent <- function(i) cases$frame[[i]] > length(design$variables[[i]]$levels)
+  which(Reduce(`|`, lapply(with_absent_codes(design, cases$frame), is_absent), FALSE))
 }
 
 # design_matrix() puts an absent level at the average of the factor's coding. This adds columns to
@@ -57,7 +55,7 @@ absent_cases <- function(design, cases) {
 add_absent_effects <- function(source, model, cases) {
   design <- model$design
   parts <- list()
-  for (i in which(as.logical(Map(has_absent_codes, design$variables, cases$frame)))) {
+  for (i in with_absent_codes(design, cases$frame)) {
     variable <- design$variables[[i]]
     known <- length(variable$levels)
     spread <- (if (model$family$link == "identity") response_spread(model) else 1) / sqrt(known)

@@ -42,7 +42,7 @@ new_cases <- function(design, family, data, need = "predictors", arg = "newdata"
   values$weights <- list(read_weights(unlist(values$weights), data))
   values$trials <- list(if (need == "trials") new_trials(design, data) else rep(1, nrow(data)))
 
-  routed <- vapply(design$variables, takes_missing, TRUE) | design$allows_missing
+  routed <- has_field(design$variables, "flags_missing") | design$allows_missing
   required <- c(values$frame[!routed], unlist(values[-1], recursive = FALSE))
   missing <- Reduce(`|`, lapply(Filter(anyNA, required), is_missing_row), logical(nrow(data)))
   kept <- which(!missing)

@@ -29,7 +29,7 @@ new_table <- function(columns, row_names) {
 
 # data.table sorts and edits the columns of any data frame in place, whoever else holds them. So
 # what a model keeps, and what it hands out, is a copy.
-own_copy <- function(x) rlang::duplicate(x)
+own_copy <- function(x) if (is.double(x)) cpp_copy_doubles(x) else rlang::duplicate(x)
 
 take <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
 
@@ -65,15 +65,9 @@ refuse_absent <- function(absent, data, arg) {
 
 # A matrix of one column, as scale() leaves, becomes a vector unless it must stay a `matrix`.
 plain_column <- function(x, name, matrix = FALSE) {
-  if (inherits(x, "Surv")) {
-    refuse(
-      "{.var {name}} holds censored times, which no family here can model.",
-      i = "For a constant hazard, model the 0/1 event with {.code family = \"poisson\"} and
-           {.code offset(log(time))}.",
-      i = "For successes out of trials, write {.code cbind(successes, failures)}."
-    )
+  if (is.object(x)) {
+    x <- without_wrapper(x, name)
   }
-  x <- without_wrapper(x)
   if (!typeof(x) %in% c("double", "integer", "logical", "character") || length(dim(x)) > 2) {
     refuse("Column {.var {name}} holds {typeof(x)} values, not numbers or categories.")
   }
@@ -85,7 +79,15 @@ plain_column <- function(x, name, matrix = FALSE) {
   if (is.character(x) || is.factor(x)) tidy_text(x, name) else x
 }
 
-without_wrapper <- function(x) {
+without_wrapper <- function(x, name) {
+  if (inherits(x, "Surv")) {
+    refuse(
+      "{.var {name}} holds censored times, which no family here can model.",
+      i = "For a constant hazard, model the 0/1 event with {.code family = \"poisson\"} and
+           {.code offset(log(time))}.",
+      i = "For successes out of trials, write {.code cbind(successes, failures)}."
+    )
+  }
   if (inherits(x, c("haven_labelled", "hardhat_case_weights"))) {
     replace(as.vector(unclass(x)), is.na(x), NA)
   } else if (inherits(x, "integer64")) {
@@ -108,7 +110,9 @@ conform_column <- function(x, prototype, name, data) {
   if (!is.matrix(x) && is_all_missing(x)) {
     return(take(prototype, rep(NA_integer_, length(x))))
   }
-  x <- conform_shape(x, prototype, name)
+  if (is.matrix(x) || is.matrix(prototype)) {
+    x <- conform_shape(x, prototype, name)
+  }
   if (is.factor(prototype)) {
     codes <- level_codes(x, levels(prototype), name, data)
     return(structure(codes, levels = levels(prototype), class = class(prototype)))

@@ -97,7 +97,7 @@ value_suffixes <- function(variable, dummies) {
 
 # An absent level, and a missing value if the variable takes them, gets the average of the columns.
 variable_columns <- function(variable, entry, dummies) {
-  if (is.null(variable$levels) && !takes_missing(variable)) {
+  if (is.null(variable$levels) && is.null(variable$fill)) {
     return(entry)
   }
   missing <- if (takes_missing(variable)) is_missing_row(entry)
@@ -169,7 +169,7 @@ distinguish_columns <- function(terms) {
     first <- order(names != vapply(terms, `[[`, "", "label")[term_of])
     distinct[first] <- make.unique(names[first])
   }
-  for (i in union(term_of[distinct != names], which(lengths(lapply(terms, `[[`, "renamed")) > 0))) {
+  for (i in union(term_of[distinct != names], which(has_field(terms, "renamed")))) {
     own <- term_of == i
     terms[[i]]$columns <- distinct[own]
     terms[[i]]$renamed <- stats::setNames(distinct, names)[own & distinct != names]

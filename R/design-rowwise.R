@@ -64,6 +64,7 @@ same_values <- function(a, b) isTRUE(all.equal(as.vector(a), as.vector(b), toler
 # The usual transformations need no trial. scale() is here because freeze() always fixes it.
 rowwise_functions <- c(
   c("(", "I", "+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!=", "!", "&", "|"),
+  c("pmin", "pmax", "ifelse", "is.na", "floor", "ceiling", "%%", "%/%"),
   c("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos", "cbind", "scale")
 )
 
@@ -73,6 +74,7 @@ is_plainly_rowwise <- function(expr, env, outermost = TRUE) {
   }
   known <- rlang::is_call(expr, rowwise_functions) ||
     outermost && rlang::is_call(expr, c("factor", "as.factor"), n = 1) ||
+    rlang::is_call(expr, "cut") && is.numeric(expr$breaks) && length(expr$breaks) > 1 ||
     rlang::is_call(expr, c("poly", "ns", "bs")) && any(c("coefs", "knots") %in% names(expr))
   known &&
     !is_users_function(called_function(expr, env)) &&

@@ -3,27 +3,25 @@
 
 # A search joins any of the terms, so each gets the columns that it would have with nothing but its
 # lower-order terms. Two factors may then share a direction, which changes no prediction.
-code_terms_apart <- function(design) {
-  lower <- lower_order_terms(design)
-  recode_terms(design, seq_along(design$terms), function(i) lower[[i]], design$intercept)
+code_terms_apart <- function(design, lower = lower_order_terms(design)) {
+  recode_terms(design, function(i) lower[[i]], design$intercept)
 }
 
-# The scope with the `terms` at these indices coded as glm() would code a formula of them alone.
-code_submodel <- function(scope, terms) {
-  terms <- sort(terms)
-  design <- code_missing_values(scope$design, scope$rows)
-  design <- recode_terms(design, terms, function(i) terms[terms < i], TRUE)
-  design$terms[terms] <- name_columns(design$terms[terms], design$variables, design$intercept)
+# The scope of only the `terms` at these indices, coded as glm() would code a formula of them.
+submodel_scope <- function(scope, terms) {
+  design <- code_missing_values(subset_design(scope$design, sort(terms)), scope$rows)
+  design <- recode_terms(design, function(i) seq_len(i - 1), TRUE)
+  design$terms <- name_columns(design$terms, design$variables, design$intercept)
   scope$design <- design
   scope
 }
 
 # A factor takes contrasts if the rest of its term is within one of the terms `beside(i)`, or is
 # nothing and the model has a `constant`. Otherwise it takes a column for every level.
-recode_terms <- function(design, terms, beside, constant) {
+recode_terms <- function(design, beside, constant) {
   sets <- lapply(design$terms, `[[`, "variables")
-  is_factor <- !vapply(design$variables, function(variable) is.null(variable$levels), TRUE)
-  for (i in terms) {
+  is_factor <- has_field(design$variables, "levels")
+  for (i in unique(rep(seq_along(sets), lengths(sets))[is_factor[unlist(sets)]])) {
     for (j in which(is_factor[sets[[i]]])) {
       rest <- sets[[i]][-j]
       holds_rest <- function(set) all(rest %in% set)

@@ -26,10 +26,15 @@ prepare_data <- function(
   chosen <- subset_positions(special$subset, data)
   weighting <- learn_argument(special$weights, "weights", data, TRUE, own)
   weights <- read_weights(weighting$values[[1]], weighting$data, chosen)
-  weighs <- weights != 0 | is.na(weights)
-  chosen <- chosen[weighs[chosen]]
-  counts <- replace(logical(nrow(data)), chosen, TRUE)
-  offsetting <- learn_argument(special$offset, "offset", weighting$data, counts, own)
+  weighs <- if (isTRUE(min(weights) > 0)) TRUE else weights != 0 | is.na(weights)
+  chosen <- if (all(weighs)) chosen else chosen[weighs[chosen]]
+  offsetting <- learn_argument(
+    special$offset,
+    "offset",
+    weighting$data,
+    replace(logical(nrow(data)), chosen, TRUE),
+    own
+  )
 
   written <- c(parsed$response, parsed$offsets)
   names(written) <- vapply(written, deparse1, "")
@@ -128,7 +133,7 @@ learn_variables <- function(written, data, env, counts = TRUE, own = TRUE) {
   columns[used] <- Map(plain_column, columns[used], used, used %in% indexed)
   row_names <- .row_names_info(data, 0L)
   if (own) {
-    columns[used] <- own_copy(columns[used])
+    columns[used] <- lapply(columns[used], own_copy)
     row_names <- own_copy(row_names)
   }
   data <- new_table(columns, row_names)
@@ -192,6 +197,8 @@ learn_terms <- function(parsed, variables, rows) {
     variables = variables
   )
 }
+
+has_field <- function(records, field) lengths(lapply(records, `[[`, field)) > 0
 
 raw_columns <- function(variables) {
   unique(as.character(unlist(lapply(variables, function(variable) names(variable$prototypes)))))

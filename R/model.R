@@ -47,7 +47,7 @@ plain_call <- function(call) {
 parameter_names <- function(coefficients, family) make.unique(c(coefficients, family$aux))
 
 note_shared_names <- function(design, family) {
-  for (term in Filter(function(term) length(term$renamed) > 0, design$terms)) {
+  for (term in design$terms[has_field(design$terms, "renamed")]) {
     note(
       "Another column has the name {.var {names(term$renamed)}}, so that of {.var {term$label}} is
        called {.var {term$renamed}}."

@@ -70,8 +70,8 @@ submodel.default <- function(
 
 project_onto <- function(reference, scope, terms, penalty, draws, cores, call) {
   check_hierarchy(terms, scope$design, "terms")
-  scope <- code_submodel(scope, terms)
-  job <- new_job(reference, scope, as.list(sort(terms)), penalty, check_whole(cores, min = 1))
+  scope <- submodel_scope(scope, terms)
+  job <- new_job(reference, scope, as.list(seq_along(terms)), penalty, check_whole(cores, min = 1))
   draws <- draws %||% max(400, 2e7 %/% length(job$positions))
   positions <- spaced_draws(reference, check_whole(draws, min = 1))
   projected <- project_draws(job, positions)

@@ -25,6 +25,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_copy_doubles
+Rcpp::NumericVector cpp_copy_doubles(SEXP column);
+RcppExport SEXP _bayesift_cpp_copy_doubles(SEXP columnSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type column(columnSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_copy_doubles(column));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_any_infinite
 bool cpp_any_infinite(SEXP column);
 RcppExport SEXP _bayesift_cpp_any_infinite(SEXP columnSEXP) {
@@ -447,6 +457,7 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_sample_bart", (DL_FUNC) &_bayesift_cpp_sample_bart, 5},
+    {"_bayesift_cpp_copy_doubles", (DL_FUNC) &_bayesift_cpp_copy_doubles, 1},
     {"_bayesift_cpp_any_infinite", (DL_FUNC) &_bayesift_cpp_any_infinite, 1},
     {"_bayesift_cpp_lm_statistics", (DL_FUNC) &_bayesift_cpp_lm_statistics, 3},
     {"_bayesift_cpp_lm_merge", (DL_FUNC) &_bayesift_cpp_lm_merge, 2},
