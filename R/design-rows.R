@@ -142,5 +142,6 @@ take_rows <- function(rows, positions) {
   rows[numbers] <- lapply(rows[numbers], `[`, positions)
   rows$data <- rows$data[positions, , drop = FALSE]
   rows$computed <- lapply(rows$computed, take, positions)
+  rows$copy_of <- rows$copy_of[positions]
   rows
 }

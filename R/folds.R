@@ -39,6 +39,9 @@ make_folds <- function(folds, rows, seed) {
     members <- unname(split(seq_along(folds), folds))
     return(lapply(members, function(held) list(positions = held, weights = rows$weights[held])))
   }
+  if (!is.null(rows$copy_of)) {
+    return(make_folds(deal_copies(folds, rows, seed), rows, seed))
+  }
   size <- length(rows$y)
   dealt <- with_own_seed(seed, {
     sorted <- order(rows$y / rows$trials, stats::runif(size))
@@ -51,6 +54,14 @@ make_folds <- function(folds, rows, seed) {
     held <- which(count > 0)
     list(positions = held, weights = rows$weights[held] * (count[held] / pieces[held]))
   })
+}
+
+# A fold for each row, such that a row and its copies (see mark_copies()) are held out together.
+deal_copies <- function(count, rows, seed) {
+  first <- !duplicated(rows$copy_of)
+  distinct <- list(y = rows$y[first], trials = rows$trials[first], weights = rep(1, sum(first)))
+  held <- lapply(make_folds(count, distinct, seed), `[[`, "positions")
+  rep(seq_along(held), lengths(held))[match(rows$copy_of, rows$copy_of[first][unlist(held)])]
 }
 
 # Each row's weight outside the fold.
