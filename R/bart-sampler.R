@@ -106,8 +106,9 @@ check_probit_rows <- function(rows) {
   }
 }
 
-# What the core samples from. Its trees work in units of the response's scale.
-bart_problem <- function(design, cases, columns, family, priors, settings) {
+# What the core samples from. Its trees work in units of the response's scale. Stored counts
+# add up the cases' `frequencies`, which exceed their weights where copies count once.
+bart_problem <- function(design, cases, frequencies, columns, family, priors, settings) {
   values <- column_values(columns, cases$frame)
   bins <- lengths(columns$cuts) + 1L
   has_missing <- vapply(values, anyNA, TRUE)
@@ -132,7 +133,9 @@ bart_problem <- function(design, cases, columns, family, priors, settings) {
     aux_priors = lapply(priors$aux, scalar_priors),
     leaf_sd = spread / sqrt(settings$trees),
     leaf_unit = max(spread, 1) * 2^-24,
-    total_count = sum(cases$weights)
+    total_weight = sum(cases$weights),
+    frequencies = frequencies,
+    total_count = sum(frequencies)
   )
 }
 
@@ -142,9 +145,15 @@ sample_bart <- function(design, rows, family, priors, settings, seed, cores) {
     check_probit_rows(rows)
   }
   check_cells(length(rows$y), ceiling(settings$trees / 12), "The trees' sets of rows")
+  frequencies <- if (is.null(rows$copy_of)) {
+    rows$weights
+  } else {
+    copy_weights(rows)[!duplicated(rows$copy_of)]
+  }
+  rows <- counted_rows(rows)
   cases <- stored_cases(design, rows)
   columns <- learn_columns(design$variables, cases$frame, rows$weights * rows$trials, settings$cuts)
-  problem <- bart_problem(design, cases, columns, family, priors, settings)
+  problem <- bart_problem(design, cases, frequencies, columns, family, priors, settings)
   calls_r <- any(vapply(problem$aux_priors, function(prior) prior$kind == "custom", TRUE))
   runs <- across_workers(
     seq_len(settings$chains),

@@ -15,6 +15,17 @@
 #' and may separate them from the rest. Where the training data had none, a missing value in new
 #' data follows the majority of the rows.
 #'
+#' @section Weights and copies:
+#' Weights are frequencies, so a weight of 3 is three copies of a row. But trees can fit every
+#' distinct row, and would take exact copies as proof that there is no noise. So where `sigma` or
+#' `shape` is estimated, and rows with the same predictors share their response far more often than
+#' chance explains, each distinct row counts at most once, with a message. Cross-validation then
+#' holds out a row with all its copies. Tables of counts, in which the same predictors meet several
+#' responses, keep their weights. So does any fit whose `prior_aux` is a number.
+#'
+#' If the trees fit the rows outside a fold exactly, as when the response is constant there,
+#' `sigma` would be zero. That fold takes it from the errors at all the rows instead.
+#'
 #' @section Priors:
 #' A node at depth `d` splits with probability `base / (1 + d)^power`. Its rule is drawn without
 #' regard to the splits above it, and a leaf may be empty.
@@ -84,7 +95,10 @@ bayes_bart <- function(
   check_whole(cores, min = 1)
   special <- rlang::enquos(weights = weights, offset = offset, subset = subset)
   prepared <- prepare_data(formula, data, family, special, na.action, allows_missing = TRUE)
-  priors <- bart_priors(prior_aux, prepared$rows, family, settings$k)
+  if (length(family$aux) > 0 && !is.numeric(unlist(prior_aux))) {
+    prepared$rows <- mark_copies(prepared$rows, prepared$design)
+  }
+  priors <- bart_priors(prior_aux, counted_rows(prepared$rows), family, settings$k)
   seed <- resolve_seed(seed)
   run <- sample_bart(prepared$design, prepared$rows, family, priors, settings, seed, cores)
   new_model(
@@ -110,10 +124,25 @@ refit.bayesift_bart <- function(fit, rows, seed, cores) {
   settings <- fit$settings
   settings$chains <- min(settings$chains, 2L)
   settings$draws <- min(settings$draws, 250L)
+  all_rows <- fit$rows
+  rows <- without_held_out_copies(rows, all_rows)
   run <- sample_bart(fit$design, rows, fit$family, fit$priors, settings, seed, cores)
   fit[c("draws", "forest")] <- run
   fit[c("rows", "chains", "settings", "na.action")] <- list(rows, settings$chains, settings, NULL)
+  if (lacks_noise(fit)) {
+    errors <- all_rows$y - case_moments(fit, stored_cases(fit$design, all_rows), "mean")$estimate
+    fit$draws <- sqrt(fit$draws^2 + stats::weighted.mean(errors^2, all_rows$weights))
+  }
   fit
+}
+
+# Without its few odd rows a response may be constant, or an exact step. Then sigma falls to the
+# rounding error, 1e-6 of the response's scale, and says nothing of how far off a new row may be.
+lacks_noise <- function(fit) {
+  fit$family$name == "gaussian" &&
+    !is.numeric(fit$priors$aux$sigma) &&
+    (diff(range(fit$rows$y - fit$rows$offset)) == 0 ||
+      stats::median(fit$draws) < 1e-4 * fit$priors$scale)
 }
 
 check_bart <- function(x, arg = rlang::caller_arg(x)) {

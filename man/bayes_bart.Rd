@@ -87,6 +87,19 @@ and may separate them from the rest. Where the training data had none, a missing
 data follows the majority of the rows.
 }
 
+\section{Weights and copies}{
+
+Weights are frequencies, so a weight of 3 is three copies of a row. But trees can fit every
+distinct row, and would take exact copies as proof that there is no noise. So where \code{sigma} or
+\code{shape} is estimated, and rows with the same predictors share their response far more often than
+chance explains, each distinct row counts at most once, with a message. Cross-validation then
+holds out a row with all its copies. Tables of counts, in which the same predictors meet several
+responses, keep their weights. So does any fit whose \code{prior_aux} is a number.
+
+If the trees fit the rows outside a fold exactly, as when the response is constant there,
+\code{sigma} would be zero. That fold takes it from the errors at all the rows instead.
+}
+
 \section{Priors}{
 
 A node at depth \code{d} splits with probability \code{base / (1 + d)^power}. Its rule is drawn without

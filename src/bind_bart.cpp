@@ -65,8 +65,9 @@ Rcpp::List cpp_sample_bart(const Rcpp::List& model, const Rcpp::List& settings,
                                  {settings["base"], settings["power"]},
                                  model["leaf_sd"],
                                  settings["sparse"],
-
+                                 model["total_weight"],
                                  model["leaf_unit"],
+                                 bind::as_array(model["frequencies"], size, "rows"),
                                  model["total_count"]};
   const bart::Schedule schedule = {whole("warmup"), whole("draws"), whole("thin")};
   bind::require(length(problem.columns) == code_columns.size() &&

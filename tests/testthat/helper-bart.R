@@ -1,14 +1,20 @@
 # Small fits, and plain R oracles for trees that share no code with the package.
 
 quick_bart <- function(..., trees = 20, chains = 2, draws = 50, warmup = 200, thin = 1, seed = 1) {
-  bayes_bart(
-    ...,
-    trees = trees,
-    chains = chains,
-    draws = draws,
-    warmup = warmup,
-    thin = thin,
-    seed = seed
+  quietly <- function(message) {
+    if (grepl("count each once", conditionMessage(message))) invokeRestart("muffleMessage")
+  }
+  withCallingHandlers(
+    bayes_bart(
+      ...,
+      trees = trees,
+      chains = chains,
+      draws = draws,
+      warmup = warmup,
+      thin = thin,
+      seed = seed
+    ),
+    message = quietly
   )
 }
 

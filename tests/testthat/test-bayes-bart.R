@@ -90,3 +90,25 @@ test_that("K-fold validation refits the trees", {
   in_sample <- sum(log(colMeans(exp(log_density(fit)))))
   expect_near(loo::kfold(fit, seed = 1)$estimates[1, 1], in_sample - 10, 9)
 })
+
+test_that("a fold without noise is scored with the spread of all the rows", {
+  data <- data.frame(x = sin(1:60), g = 0:1, odd = c(5, numeric(59)))
+  for (formula in list(odd ~ x, I(odd + 2 * g) ~ g)) {
+    fit <- quick_bart(formula, data, warmup = 1000)
+    scores <- loo::kfold(fit, K = 3, seed = 1)$pointwise[, 1]
+    expect_near(scores[1], dnorm(5, 0, sqrt(25 / 60), log = TRUE), 1)
+    expect_gt(min(scores), -200)
+  }
+})
+
+test_that("neither units nor one wild response turn the priors against the data", {
+  withr::local_seed(1)
+  data <- data.frame(a = rnorm(300), b = rnorm(300))
+  data$y <- data$a + rnorm(300, 0, 0.5)
+  plain <- fitted(quick_bart(y ~ a + b, data))
+  moved <- transform(data, a = 2000 + a / 1000, y = 1.7e9 + 1000 * y)
+  expect_near((fitted(quick_bart(y ~ a + b, moved)) - 1.7e9) / 1000, plain, 0.25)
+  data$y[1] <- 9999
+  wild <- quick_bart(y ~ a + b, data, trees = 100, warmup = 1000)
+  expect_lt(median(abs(fitted(wild) - data$a)), 0.5)
+})

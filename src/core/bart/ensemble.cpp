@@ -24,7 +24,7 @@ Ensemble::Ensemble(const Problem& problem, Rng& rng)
       rng_(rng),
       words_(problem.codes.words()),
       all_rows_(words_),
-      frequencies_(pad_weights(problem.rows.weights, problem.rows.size)),
+      frequencies_(pad_weights(problem.frequencies, problem.rows.size)),
       fit_(words_ * kWordRows),
       row_sets_(words_),
       rules_(problem.columns),

@@ -25,8 +25,11 @@ struct Problem {
   double leaf_sd;
   bool sparse;
 
-  double leaf_unit;    // of stored leaves
-  double total_count;  // the sum of the weights
+  double total_weight;  // of `rows`
+
+  double leaf_unit;           // of stored leaves
+  const double* frequencies;  // what each row adds to a stored count
+  double total_count;         // their sum
 };
 
 }  // namespace bayesift::bart

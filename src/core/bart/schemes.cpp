@@ -68,7 +68,7 @@ void GaussianScheme::update(const Problem& problem, Ensemble& trees, Rng& rng) {
   }
   // Trees can fit a step exactly; residuals are never known better than single precision allows.
   constexpr double kLeastVariance = 1e-12;
-  const double size = problem.total_count;
+  const double size = problem.total_weight;
   const double squares = std::max(leaves.sum_squares(trees.all_rows()), kLeastVariance * size);
   aux.update(
       [&](double sigma) {
@@ -149,7 +149,7 @@ void NegbinScheme::update(const Problem& problem, Ensemble& trees, Rng& rng) {
     return problem.family.score(rows, eta.data(), {shape, 1.0}).value +
            problem.family.normalizer(tally.view(), {shape, 1.0}).value;
   };
-  if (updates++ % kShapeInterval == 0) aux.update(log_likelihood, problem.total_count, rng);
+  if (updates++ % kShapeInterval == 0) aux.update(log_likelihood, problem.total_weight, rng);
   simd::exp(eta.data(), rows.size, eta.data(), 1.0, -std::log(aux.value()));
   for (Index i = 0; i < rows.size; ++i) {
     augment(i, rows.weights[i] * rows.y[i], rows.weights[i] * aux.value(), eta[i], rng);
