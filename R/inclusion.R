@@ -57,6 +57,6 @@ plot.bayesift_inclusion <- function(x, max_variables = 30, ...) {
     ggplot2::labs(x = "Share of splits", y = NULL, caption = hidden_caption(nrow(table), nrow(x)))
 }
 
-hidden_caption <- function(shown, total) {
-  if (shown < total) sprintf("The first %d of %d variables", shown, total)
+hidden_caption <- function(shown, total, noun = "variables") {
+  if (shown < total) sprintf("The first %d of %d %s", shown, total, noun)
 }

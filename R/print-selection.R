@@ -1,7 +1,11 @@
 #' Print a selection
 #'
 #' Shows how the selection was made, the score of each size, which terms to keep, and what is lost
-#' by keeping only those.
+#' by keeping only those. [selected_terms()] gives the exact rule.
+#'
+#' One size is seldom clearly right, so it also gives the sizes that the data can't tell apart:
+#' those within two standard errors, or within 4, of the best one's ELPD. Other folds or other data
+#' could choose any of them. Last comes the smallest submodel with 80% of the reference's gain.
 #'
 #' @param x,object A selection from [select_terms()].
 #' @param ... Ignored by `print()`; passed by `summary()` to
@@ -27,7 +31,10 @@ print.bayesift_selection <- function(x, ...) {
   )
   writeLines(c("Selection of terms by projection", wrap_facts(facts), ""))
   writeLines(format_sizes(table, chosen$size))
-  advice <- c(describe_choice(x, table, chosen), describe_doubts(x, table, chosen))
+  advice <- c(
+    describe_choice(x, function(size) step_labels(x, size), "terms"),
+    describe_doubts(x, table, chosen)
+  )
   writeLines(c("", strwrap(advice, getOption("width"))))
   invisible(x)
 }
@@ -51,10 +58,15 @@ format_sizes <- function(table, size) {
   columns <- c(
     list(right("size", table$size), format(c("term", table$term))),
     if (!is.null(table$cost)) list(right("cost", format(table$cost))),
-    Map(right, names(scores), lapply(scores, function(x) sprintf("%.1f", round(x, 1) + 0)))
+    Map(right, names(scores), lapply(scores, format_elpd)),
+    if (has_gain(table$share)) list(right("share", format_share(table$share)))
   )
   paste0(do.call(paste, c(columns, sep = "  ")), c("", ifelse(table$size == size, "  <- keep", "")))
 }
+
+format_elpd <- function(x) sprintf("%.1f", round(x, 1) + 0)
+
+format_share <- function(x) ifelse(is.na(x), "NA", sprintf("%.0f%%", round(100 * x) + 0))
 
 describe_search <- function(x) {
   kind <- c(forward = "forward", l1 = "L1", path = "none, as the path was given")[[x$search]]
@@ -80,10 +92,11 @@ describe_validation <- function(facts, searched) {
     ", with the search repeated in every fold"
   }
   rows <- paste(with_commas(facts$rows), if (facts$rows == 1) "row" else "rows")
+  repeats <- if (isTRUE(facts$repeats > 1)) sprintf(" in each of %d random splits", facts$repeats)
   done <- switch(
     method,
     loo = paste0("leave-one-out (PSIS-LOO) over ", rows, repeated),
-    kfold = paste0("K-fold over ", rows, ", by ", facts$folds, " refits", repeated),
+    kfold = paste0("K-fold over ", rows, ", by ", facts$folds, " refits", repeats, repeated),
     test = paste("a test set of", rows),
     none = "none for the search, which saw every row, so the leave-one-out scores are optimistic"
   )
@@ -100,43 +113,100 @@ describe_validation <- function(facts, searched) {
   paste(done, fill_in("({facts$high} row{?s} had a high Pareto k,"), paste0(outcome, ")"))
 }
 
-describe_choice <- function(x, table, chosen) {
-  terms <- term_labels(x$scope$design)[x$steps[[chosen$size + 1]]]
-  row <- table[chosen$size + 1, ]
+# `x` is as for choose_size(). `labels_of(size)` names what a size holds, which `noun` is.
+describe_choice <- function(x, labels_of, noun) {
+  chosen <- choose_size(x)
+  table <- compare_sizes(x$scores)
+  row <- table[chosen$sizes == chosen$size, ]
+  kept <- labels_of(chosen$size)
+  rule <- if (chosen$met) {
+    "This is the smallest submodel that predicts about as well as the reference, and is not clearly
+     worse than the best submodel."
+  } else {
+    "The rule was not met: every submodel predicts worse than the reference. This is the smallest
+     that is not clearly worse than the best submodel."
+  }
+  loss <- sprintf(
+    "It %s %.1f (se %.1f) in ELPD against the reference.",
+    if (row$elpd_diff > 0) "gains" else "loses",
+    abs(row$elpd_diff),
+    row$elpd_diff_se
+  )
   c(
-    if (length(terms) == 0) "Keep no terms." else paste0("Keep ", toString(terms), "."),
-    if (chosen$met) {
-      "This is the smallest submodel within one standard error (or 4) of the reference's ELPD and
-       within two (or 4) of the best submodel's."
-    } else {
-      "The rule was not met: no submodel matches the reference. This is the smallest within two
-       standard errors (or 4) of the best submodel's ELPD."
-    },
-    sprintf(
-      "It %s %.1f (se %.1f) in ELPD against the reference.",
-      if (row$elpd_diff > 0) "gains" else "loses",
-      abs(row$elpd_diff),
-      row$elpd_diff_se
-    )
+    sprintf("Keep %s.", if (length(kept) == 0) paste("no", noun) else toString(kept)),
+    paste(rule, loss),
+    describe_ties(chosen),
+    if (chosen$size > 0 && has_gain(table$share)) describe_most_gain(x, table$share, labels_of)
   )
 }
 
+describe_ties <- function(chosen) {
+  tied <- chosen$sizes[chosen$near_best]
+  if (length(tied) == 1) {
+    return(if (length(chosen$sizes) > 1) sprintf("Size %d is clearly the best.", tied))
+  }
+  gapless <- all(diff(which(chosen$near_best)) == 1)
+  sprintf(
+    "The data can't tell apart %s %d to %d: none is clearly worse than the best, size %d.",
+    if (gapless) "sizes" else sprintf("%d of the sizes from", length(tied)),
+    min(tied),
+    max(tied),
+    chosen$best
+  )
+}
+
+most_of_the_gain <- 0.8
+
+describe_most_gain <- function(x, shares, labels_of) {
+  most <- choose_size(x, share = most_of_the_gain)
+  share <- format_share(shares[most$sizes == most$size])
+  if (!most$met) {
+    return(sprintf("No submodel has more than %s of the reference's gain over size 0.", share))
+  }
+  sprintf(
+    "The smallest with most of the reference's gain over size 0 is size %d, with %s: %s.",
+    most$size,
+    share,
+    toString(labels_of(most$size))
+  )
+}
+
+# A needless column costs any model about half a unit of ELPD. That is overfitting worth a remedy
+# only when it comes to this much a row, as it does with one such column for every 25 rows.
+overfitting_margin <- 0.02
+
 describe_doubts <- function(x, table, chosen) {
-  beaten <- any(table$elpd_diff > pmax(2 * table$elpd_diff_se, elpd_margin, na.rm = TRUE))
+  margin <- max(elpd_margin, overfitting_margin * sum(x$scores$weights))
+  beaten <- any(table$elpd_diff > pmax(2 * table$elpd_diff_se, margin, na.rm = TRUE))
   own_terms <- all(term_labels(x$scope$design) %in% term_labels(x$reference$design))
   linear <- own_terms && coefficient_count(x$reference) > 0
-  shrunk <- has_prior(x$reference$priors, shrinkage_kinds)
+  failed <- x$validation$failed %||% 0
   c(
     if (!chosen$met && is_cut_short(x)) "A larger `max_terms` may reach the reference.",
     if (!chosen$met && !linear) "Splines, factors or interactions in `scope` may close the gap.",
-    if (beaten) {
-      paste(
-        "A submodel clearly beats the reference, so the reference overfits.",
-        if (linear && !shrunk) "Refit it with prior_horseshoe()."
+    if (beaten) describe_overfitting(x$reference, linear),
+    if (failed > 0) {
+      fill_in(
+        "{with_commas(failed)} {cli::qty(failed)}projection{?s} did not converge, so the order and
+         the scores may be off. A small `penalty` usually mends this."
       )
     },
     if (x$search == "path" && x$validation$method != "test") {
       "The scores do not allow for a path that was chosen on these same rows."
+    }
+  )
+}
+
+describe_overfitting <- function(reference, linear) {
+  if (!linear || has_prior(reference$priors, shrinkage_kinds)) {
+    return("A submodel predicts clearly better than the reference.")
+  }
+  paste(
+    "A submodel clearly beats the reference, so the reference overfits.",
+    if (inherits(reference, "bayesift_external")) {
+      "If it has no shrinkage prior, such as the horseshoe, refit it with one."
+    } else {
+      "Refit it by bayes_glm() with `prior = prior_horseshoe()`."
     }
   )
 }

@@ -10,16 +10,23 @@
 #' * `"kulprit"`: within 4 of the reference.
 #' * `"best"`: the highest ELPD.
 #'
-#' If no size meets `"projpred"` or `"kulprit"`, the best is taken, with a message.
+#' The rules ask whether a loss can be detected, so with many rows they keep terms that add little.
+#' `share` asks whether it is large: 0.9 takes the smallest submodel with nine tenths of the
+#' reference's gain in ELPD over size 0. If the reference gains nothing, that is size 0.
+#'
+#' If no size meets `"projpred"`, `"kulprit"` or `share`, the best is taken, with a message.
 #'
 #' @param x A selection from [select_terms()], or a result of [variable_importance()].
 #' @param rule A string: the rule that chooses the size.
+#' @param share A number above 0 and at most 1, in place of `rule`: the part of the reference's gain
+#'   to attain.
 #' @param ... Must be empty.
 #' @return A character vector of terms, in order of entry. A group gives all its terms.
 #' @examples
 #' sel <- select_terms(bayes_glm(Fertility ~ ., swiss))
 #' selected_terms(sel)
 #' selected_terms(sel, rule = "best")
+#' selected_terms(sel, share = 0.8)
 #' @export
 selected_terms <- function(x, ...) UseMethod("selected_terms")
 
@@ -36,55 +43,114 @@ selected_terms.default <- function(x, ...) {
 selected_terms.bayesift_selection <- function(
   x,
   rule = c("default", "projpred", "kulprit", "best"),
-  ...
+  ...,
+  share = NULL
 ) {
   check_no_dots(...)
-  size <- announced_size(check_selection(x), check_choice(rule))
-  term_labels(x$scope$design)[x$steps[[size + 1]]]
+  check_one_of(rule = if (!missing(rule)) rule, share = share)
+  size <- announced_size(check_selection(x), check_choice(rule), share)
+  step_labels(x, size)
+}
+
+step_labels <- function(selection, size) {
+  term_labels(selection$scope$design)[selection$steps[[size + 1]]]
+}
+
+size_rules <- c("default", "projpred", "kulprit", "best")
+
+# Refuses more than one of the named arguments.
+check_one_of <- function(...) {
+  given <- names(Filter(Negate(is.null), list(...)))
+  if (length(given) > 1) {
+    refuse("Give {.arg {given[1]}} or {.arg {given[2]}}, not both.")
+  }
 }
 
 # Smaller differences in ELPD than this say little, whatever their standard error.
 elpd_margin <- 4
 
+# Models that are the same differ by less than this.
+elpd_rounding <- 1e-6
+
 # Whether each submodel is within `errors` standard errors, or within `margin`, of column `other`.
 within_reach <- function(scores, other, errors, margin = elpd_margin) {
   submodels <- scores$elpd[, -ncol(scores$elpd), drop = FALSE]
   gaps <- elpd_estimates(submodels - scores$elpd[, other], scores$weights)
-  gaps[, "Estimate"] >= -pmax(errors * gaps[, "SE"], margin, 1e-6, na.rm = TRUE)
+  gaps[, "Estimate"] >= -pmax(errors * gaps[, "SE"], margin, elpd_rounding, na.rm = TRUE)
 }
 
 near_reference <- function(scores, errors = 1, margin = elpd_margin) {
   within_reach(scores, ncol(scores$elpd), errors, margin)
 }
 
-# Returns list(size, met).
-choose_size <- function(selection, rule = "default") {
-  scores <- selection$scores
-  elpd <- utils::head(colSums(scores$elpd * scores$weights), -1)
-  allowed <- seq_along(elpd) > selection$forced
-  best <- which.max(ifelse(allowed, elpd, -Inf))
-  fallback <- if (rule == "default") within_reach(scores, best, 2) else seq_along(elpd) == best
+# A row for each submodel: its ELPD, the difference from the reference's, and its `share` of the
+# reference's gain over the first submodel. Where there is no gain, to match it is to have it all.
+compare_sizes <- function(scores) {
+  last <- ncol(scores$elpd)
+  gaps <- elpd_estimates(scores$elpd[, -last, drop = FALSE] - scores$elpd[, last], scores$weights)
+  gain <- -gaps[1, "Estimate"]
+  matches <- gaps[, "Estimate"] >= -elpd_rounding
+  data.frame(
+    elpd = colSums(scores$elpd * scores$weights)[-last],
+    elpd_diff = gaps[, "Estimate"],
+    elpd_diff_se = gaps[, "SE"],
+    share = if (isTRUE(gain > elpd_rounding)) 1 + gaps[, "Estimate"] / gain else as.double(matches),
+    row.names = NULL
+  )
+}
+
+# `x` is a selection or an importance's source: it has `scores`, and may have terms `forced` in.
+# Returns the `size`, whether the rule was `met`, and the `best` size; then the `sizes` that were
+# scored, and for each whether it `meets` the rule and is `near_best`.
+choose_size <- function(x, rule = "default", share = NULL) {
+  scores <- x$scores
+  table <- compare_sizes(scores)
+  sizes <- scores$sizes %||% (seq_len(nrow(table)) - 1L)
+  allowed <- sizes >= (x$forced %||% 0)
+  best <- which.max(ifelse(allowed, table$elpd, -Inf))
+  near_best <- allowed & within_reach(scores, best, 2)
+  rule <- if (is.null(share)) rule else "share"
+  fallback <- if (rule == "default") near_best else seq_along(sizes) == best
   meets <- allowed &
     switch(
       rule,
-      default = near_reference(scores) & fallback,
+      default = near_reference(scores) & near_best,
       projpred = near_reference(scores, margin = 0),
       kulprit = near_reference(scores, errors = 0),
-      best = fallback
+      best = fallback,
+      share = table$share >= check_share(share) - elpd_rounding
     )
-  list(size = which(if (any(meets)) meets else allowed & fallback)[1] - 1L, met = any(meets))
+  list(
+    size = sizes[if (any(meets)) meets else fallback][1],
+    met = any(meets),
+    best = sizes[best],
+    sizes = sizes,
+    meets = meets,
+    near_best = near_best
+  )
+}
+
+# Whether the reference gains over size 0, given the `shares` of all sizes.
+has_gain <- function(shares) isTRUE(shares[1] == 0)
+
+check_share <- function(share) {
+  if (!is.numeric(share) || length(share) != 1 || !isTRUE(share > 0 && share <= 1)) {
+    refuse("{.arg share} must be a number above 0 and at most 1, not {describe_value(share)}.")
+  }
+  share
 }
 
 # Whether a search stopped before it had tried every term.
 is_cut_short <- function(selection) length(selection$order) < length(selection$units)
 
 # The size by `rule`, with a message if a longer search or another rule might do better.
-announced_size <- function(selection, rule) {
-  chosen <- choose_size(selection, rule)
-  if (!chosen$met && (rule != "default" || is_cut_short(selection))) {
+announced_size <- function(selection, rule, share = NULL) {
+  chosen <- choose_size(selection, rule, share)
+  if (!chosen$met && (rule != "default" || !is.null(share) || is_cut_short(selection))) {
+    aim <- if (is.null(share)) "matches the reference" else "has that share of the reference's gain"
     note(
-      "The rule was not met: no submodel up to size {length(selection$steps) - 1} matches the
-       reference. Taking size {chosen$size}.",
+      "The rule was not met: no submodel up to size {length(selection$steps) - 1} {aim}. Taking size
+       {chosen$size}.",
       i = if (is_cut_short(selection)) "A larger {.arg max_terms} may reach it."
     )
   }

@@ -19,8 +19,10 @@
 #' @param statistics A character vector of statistics.
 #' @return A data frame with a row for each `size` from 0, the `term` added, the total `cost` if
 #'   costs were given, and four columns for each statistic, such as `elpd`, `elpd_se`, `elpd_diff`
-#'   (submodel minus reference) and `elpd_diff_se`. Its attribute `"reference"` is a data frame of
-#'   the reference's `statistic`, `estimate` and `se`.
+#'   (submodel minus reference) and `elpd_diff_se`. Last is `share`: the part of the reference's
+#'   gain in ELPD over size 0 that the size attains. If the reference gains nothing, it is 1 for
+#'   the sizes that match it and 0 for the rest. Its attribute `"reference"` is a data frame of the
+#'   reference's `statistic`, `estimate` and `se`.
 #' @examples
 #' sel <- select_terms(bayes_glm(Fertility ~ ., swiss))
 #' as.data.frame(sel)
@@ -50,6 +52,7 @@ as.data.frame.bayesift_selection <- function(
     table[paste0(statistics[i], c("", "_se", "_diff", "_diff_se"))] <- values[-nrow(values), ]
     reference[i, 2:3] <- values[nrow(values), 1:2]
   }
+  table$share <- compare_sizes(x$scores)$share
   structure(table, reference = reference)
 }
 

@@ -9,6 +9,7 @@
 #' @param size A whole number: a size of the selection. `NULL` takes that of [selected_terms()].
 #' @param terms A character vector of terms. For a fit it may also be a one-sided formula, which can
 #'   make new terms from the fit's variables.
+#' @param share A number above 0 and at most 1, in place of `size`: see [selected_terms()].
 #' @param draws A whole number of evenly spaced draws to project. `NULL` takes them all, or as few
 #'   as 400 when there are many rows.
 #' @inheritParams select_terms
@@ -28,16 +29,15 @@ submodel.bayesift_selection <- function(
   size = NULL,
   ...,
   terms = NULL,
+  share = NULL,
   draws = NULL,
   cores = getOption("mc.cores", 2)
 ) {
   check_no_dots(...)
   check_model(check_selection(x)$reference)
-  if (!is.null(size) && !is.null(terms)) {
-    refuse("Give {.arg size} or {.arg terms}, not both.")
-  }
+  check_one_of(size = size, terms = terms, share = share)
   chosen <- if (is.null(terms)) {
-    size <- size %||% announced_size(x, "default")
+    size <- size %||% announced_size(x, "default", share)
     x$steps[[check_whole(size, max = length(x$steps) - 1) + 1]]
   } else {
     find_terms(terms, x$scope$design, "terms", x$groups)

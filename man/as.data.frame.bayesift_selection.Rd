@@ -25,8 +25,10 @@
 \value{
 A data frame with a row for each \code{size} from 0, the \code{term} added, the total \code{cost} if
 costs were given, and four columns for each statistic, such as \code{elpd}, \code{elpd_se}, \code{elpd_diff}
-(submodel minus reference) and \code{elpd_diff_se}. Its attribute \code{"reference"} is a data frame of
-the reference's \code{statistic}, \code{estimate} and \code{se}.
+(submodel minus reference) and \code{elpd_diff_se}. Last is \code{share}: the part of the reference's
+gain in ELPD over size 0 that the size attains. If the reference gains nothing, it is 1 for
+the sizes that match it and 0 for the rest. Its attribute \code{"reference"} is a data frame of the
+reference's \code{statistic}, \code{estimate} and \code{se}.
 }
 \description{
 Every statistic is computed from the held-out predictions of the selection's validation.

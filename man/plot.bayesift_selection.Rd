@@ -10,6 +10,7 @@
   ...,
   relative = FALSE,
   min_size = 0,
+  max_size = NULL,
   against = NULL
 )
 }
@@ -20,10 +21,10 @@
 
 \item{...}{Must be empty.}
 
-\item{relative}{A flag: plot differences from the reference, whose standard errors are the ones
-to judge a size by?}
+\item{relative}{A flag: subtract the reference's score?}
 
-\item{min_size}{A whole number: the smallest size to show.}
+\item{min_size, max_size}{Whole numbers: the smallest and largest sizes to show. By default a long
+search is shown for 50 sizes, or to 5 past the size to keep.}
 
 \item{against}{A string: \code{"size"} or \code{"cost"}. \code{NULL} means cost if the selection has costs.}
 }
@@ -31,9 +32,11 @@ to judge a size by?}
 A ggplot, drawn from \code{as.data.frame(x, statistics = statistic)}.
 }
 \description{
-Shows each submodel's score, with one standard error either side, against the terms added or
-their total cost. The dashed line and its band are the reference. The diamond is the submodel
-that \code{\link[=selected_terms]{selected_terms()}} chooses.
+Shows each submodel's score against the terms added or their total cost, with what the rule of
+\code{\link[=selected_terms]{selected_terms()}} uses. The dashed line is the reference. A bar is one standard error either
+side, of the \emph{difference} from the reference, and for the ELPD the band reaches 4 below the
+line. A point is filled if it meets the rule: its bar reaches the line or it lies in the band,
+and it is not clearly worse than the best submodel. The diamond is the submodel to keep.
 }
 \examples{
 sel <- select_terms(bayes_glm(Fertility ~ ., swiss))

@@ -20,7 +20,12 @@
 }
 \description{
 Shows how the selection was made, the score of each size, which terms to keep, and what is lost
-by keeping only those.
+by keeping only those. \code{\link[=selected_terms]{selected_terms()}} gives the exact rule.
+}
+\details{
+One size is seldom clearly right, so it also gives the sizes that the data can't tell apart:
+those within two standard errors, or within 4, of the best one's ELPD. Other folds or other data
+could choose any of them. Last comes the smallest submodel with 80\% of the reference's gain.
 }
 \examples{
 select_terms(bayes_glm(Fertility ~ ., swiss))

@@ -7,7 +7,12 @@
 \usage{
 selected_terms(x, ...)
 
-\method{selected_terms}{bayesift_selection}(x, rule = c("default", "projpred", "kulprit", "best"), ...)
+\method{selected_terms}{bayesift_selection}(
+  x,
+  rule = c("default", "projpred", "kulprit", "best"),
+  ...,
+  share = NULL
+)
 }
 \arguments{
 \item{x}{A selection from \code{\link[=select_terms]{select_terms()}}, or a result of \code{\link[=variable_importance]{variable_importance()}}.}
@@ -15,6 +20,9 @@ selected_terms(x, ...)
 \item{...}{Must be empty.}
 
 \item{rule}{A string: the rule that chooses the size.}
+
+\item{share}{A number above 0 and at most 1, in place of \code{rule}: the part of the reference's gain
+to attain.}
 }
 \value{
 A character vector of terms, in order of entry. A group gives all its terms.
@@ -33,10 +41,15 @@ when the reference overfits. If no size meets both, the second alone decides.
 \item \code{"best"}: the highest ELPD.
 }
 
-If no size meets \code{"projpred"} or \code{"kulprit"}, the best is taken, with a message.
+The rules ask whether a loss can be detected, so with many rows they keep terms that add little.
+\code{share} asks whether it is large: 0.9 takes the smallest submodel with nine tenths of the
+reference's gain in ELPD over size 0. If the reference gains nothing, that is size 0.
+
+If no size meets \code{"projpred"}, \code{"kulprit"} or \code{share}, the best is taken, with a message.
 }
 \examples{
 sel <- select_terms(bayes_glm(Fertility ~ ., swiss))
 selected_terms(sel)
 selected_terms(sel, rule = "best")
+selected_terms(sel, share = 0.8)
 }

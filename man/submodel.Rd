@@ -13,6 +13,7 @@ submodel(x, ...)
   size = NULL,
   ...,
   terms = NULL,
+  share = NULL,
   draws = NULL,
   cores = getOption("mc.cores", 2)
 )
@@ -37,6 +38,8 @@ submodel(x, ...)
 
 \item{terms}{A character vector of terms. For a fit it may also be a one-sided formula, which can
 make new terms from the fit's variables.}
+
+\item{share}{A number above 0 and at most 1, in place of \code{size}: see \code{\link[=selected_terms]{selected_terms()}}.}
 
 \item{draws}{A whole number of evenly spaced draws to project. \code{NULL} takes them all, or as few
 as 400 when there are many rows.}

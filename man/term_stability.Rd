@@ -5,7 +5,7 @@
 \alias{term_stability}
 \title{How much the order of terms varies between folds}
 \usage{
-\method{plot}{bayesift_stability}(x, ...)
+\method{plot}{bayesift_stability}(x, ..., max_terms = 25)
 
 term_stability(x)
 }
@@ -13,6 +13,8 @@ term_stability(x)
 \item{x}{A selection from \code{\link[=select_terms]{select_terms()}}, or for \code{plot()} its stability.}
 
 \item{...}{Must be empty.}
+
+\item{max_terms}{A whole number: the most terms, and sizes, to draw.}
 }
 \value{
 A data frame with a \code{plot()} method: \code{term}, \code{size}, and the \code{proportion} of folds that

@@ -1,7 +1,7 @@
 test_that("the bike counts give the known order and scores", {
   selection <- select_terms(bayes_glm(count ~ ., bikes, family = "negbin", seed = 1))
   table <- as.data.frame(selection)
-  expect_named(table, c("size", "term", "elpd", "elpd_se", "elpd_diff", "elpd_diff_se"))
+  expect_named(table, c("size", "term", "elpd", "elpd_se", "elpd_diff", "elpd_diff_se", "share"))
   expect_equal(selected_terms(selection), c("hour", "temperature", "humidity", "month"))
   expect_near(table$elpd[1:5], c(-5413, -5287, -5236, -5213, -5205), 4)
   expect_near(table$elpd - table$elpd_diff, -5206.1, 1)

@@ -47,3 +47,37 @@ test_that("a rule that is not met says so, and kept terms stay", {
   expect_output(print(short), "rule was not met")
   expect_refusal(selected_terms(short$reference), "must be a result of")
 })
+
+test_that("a share of the reference's gain chooses a size", {
+  selection <- scored(c(-100, -40, -15, -5, -2), rep(1, 5))
+  expect_equal(as.data.frame(selection)$share, c(0, 0.6, 0.85, 0.95, 0.98))
+  expect_equal(selected_terms(selection, share = 0.6), "a")
+  expect_equal(selected_terms(selection, share = 0.9), c("a", "b", "c"))
+  expect_named(coef(submodel(selection, share = 0.8)), c("(Intercept)", "a", "b"))
+  expect_message(expect_length(selected_terms(selection, share = 1), 4), "not met")
+  expect_output(print(selection), "is size 2, with 85%:\\s+a,\\s+b", width = 200)
+  for (share in list(0, 90, NA, "a", c(0.5, 0.6))) {
+    expect_refusal(selected_terms(selection, share = share), "`share` must be")
+  }
+  expect_refusal(selected_terms(selection, "best", share = 0.5), "not both")
+  expect_refusal(submodel(selection, 1, share = 0.5), "not both")
+
+  no_gain <- scored(c(3, 2, 1, 0, 0), rep(1, 5))
+  expect_equal(as.data.frame(no_gain)$share, rep(1, 5))
+  expect_equal(selected_terms(no_gain, share = 0.9), character())
+})
+
+test_that("the printout gives the sizes that can't be told apart, and what went wrong", {
+  selection <- scored(c(-100, -20, -3, 0, -1), c(9, 3, 2, 1, 1))
+  expect_output(print(selection), "tell apart sizes 2 to 4.*best, size 3", width = 200)
+  expect_no_match(capture_output(print(selection)), "converge|random splits")
+  selection$validation[c("method", "folds", "repeats", "failed")] <- list("kfold", 5, 4, 1200)
+  expect_output(print(selection), "4 random splits.*1,200 projections did not", width = 200)
+})
+
+test_that("a few needless terms among many rows are not called overfitting", {
+  selection <- scored(c(-50, 6, 4, 2, 0), rep(0.1, 5))
+  selection$scores$weights[] <- 16
+  selection$scores$elpd <- selection$scores$elpd / 16
+  expect_no_match(capture_output(print(selection)), "overfits|horseshoe")
+})
