@@ -77,12 +77,12 @@ cpp_count_splits <- function(source) {
     .Call(`_bayesift_cpp_count_splits`, source)
 }
 
-cpp_pruned_r_squared <- function(source, shares, kept, executor) {
-    .Call(`_bayesift_cpp_pruned_r_squared`, source, shares, kept, executor)
+cpp_pruned_r_squared <- function(source, shares, group_of, count, without, executor) {
+    .Call(`_bayesift_cpp_pruned_r_squared`, source, shares, group_of, count, without, executor)
 }
 
-cpp_pruning_gaps <- function(source, shares, kept, executor) {
-    .Call(`_bayesift_cpp_pruning_gaps`, source, shares, kept, executor)
+cpp_pruning_gaps <- function(source, shares, group_of, count, log_link, executor) {
+    .Call(`_bayesift_cpp_pruning_gaps`, source, shares, group_of, count, log_link, executor)
 }
 
 cpp_forest_dependence <- function(source, shares, held, codes, family, curved, executor) {

@@ -146,3 +146,24 @@ sampled_cases <- function(model, count) {
   rows <- model_rows(model)
   stored_cases(model$design, take_rows(rows, spread_positions(length(rows$y), count)))
 }
+
+thin_draws <- function(model, count) take_draws(model, spread_positions(nrow(model$draws), count))
+
+case_shares <- function(cases) cases$weights / sum(cases$weights)
+
+# At most `count` of `cases`, weighted to stand for them all. Half are taken by weight, and half by
+# their part in the variance of the trees' predictions, most of which may lie in a few rows.
+weighted_sample <- function(model, count, cases = stored_cases(model$design, model_rows(model))) {
+  if (length(cases$y) <= count) {
+    return(cases)
+  }
+  shares <- case_shares(cases)
+  without_offset <- `$<-`(cases, "offset", 0 * cases$offset)
+  eta <- case_moments(thin_draws(model, 20), without_offset, "link")$estimate
+  squares <- shares * (eta - sum(shares * eta))^2
+  chance <- pmin(count * (shares + if (any(squares > 0)) squares / sum(squares) else shares) / 2, 1)
+  sorted <- order(eta)
+  taken <- sort(sorted[diff(floor(cumsum(c(0.5, chance[sorted])))) > 0])
+  cases$weights <- cases$weights / chance
+  take_cases(cases, taken)
+}

@@ -2,7 +2,8 @@
 #'
 #' @param x The result of [variable_importance()].
 #' @param type A string. `"r2"` draws each size against the reference's line and band. `"elpd"`
-#'   draws the difference from the whole fit on new data, with one standard error each way.
+#'   draws the held-out difference from the whole fit, with one standard error each way, as
+#'   [for a selection][plot.bayesift_selection]. In both, a diamond marks the size to keep.
 #'   `"predictions"` draws each size's pruned posterior means against the whole fit's, on the link
 #'   scale, at up to 500 training rows.
 #' @param sizes A vector of whole numbers: the sizes to draw. `NULL` means the first 30, or the
@@ -11,8 +12,9 @@
 #' @return A ggplot, whose `data` is what it draws.
 #' @examples
 #' fit <- bayes_bart(mpg ~ wt + hp + qsec + gear, mtcars, trees = 50, draws = 250)
-#' importance <- variable_importance(fit, "backward")
+#' importance <- variable_importance(fit)
 #' plot(importance)
+#' plot(importance, type = "elpd")
 #' plot(importance, type = "predictions")
 #' @export
 plot.bayesift_importance <- function(x, type = c("r2", "elpd", "predictions"), sizes = NULL, ...) {
@@ -30,24 +32,36 @@ plot.bayesift_importance <- function(x, type = c("r2", "elpd", "predictions"), s
     return(plot_pruned_predictions(source, table))
   }
   caption <- hidden_caption(nrow(table), length(source$order))
+  kept <- importance_size(source)
+  table$meets_rule <- TRUE
   if (type == "r2") {
-    return(plot_sizes(
-      table,
-      "r2",
-      source$reference,
-      expression(R^2 ~ "with the whole fit"),
-      caption
-    ))
+    label <- expression(R^2 ~ "with the whole fit")
+    caption <- paste(c(describe_kept(kept, sizes), caption), collapse = " ")
+    return(plot_sizes(table, "r2", source$reference, kept, label, caption))
   }
   if (is.null(table$elpd)) {
-    refuse("An ELPD needs {.arg newdata}, with the response, in {.fn variable_importance}.")
+    refuse(
+      "An ELPD needs {.arg folds}, or {.arg newdata} with the response, in
+       {.fn variable_importance}."
+    )
   }
+  if (!is.null(source$scores)) {
+    chosen <- choose_size(source)
+    table$meets_rule <- table$size %in% chosen$sizes[chosen$meets]
+    caption <- rule_caption(c(if (!kept %in% sizes) describe_kept(kept, sizes), caption))
+  }
+  table <- table[!is.na(table$elpd), ]
   table[c("lower", "upper")] <- table$elpd_diff + outer(table$elpd_diff_se, c(-1, 1))
-  plot_sizes(table, "elpd_diff", c(0, 0, 0), "ELPD less that of the whole fit", caption)
+  label <- "ELPD less that of the whole fit"
+  plot_sizes(table, "elpd_diff", c(0, -elpd_margin, 0), kept, label, caption)
+}
+
+describe_kept <- function(kept, sizes) {
+  if (kept %in% sizes) "Diamond: the size to keep." else fill_in("Keep {kept} variable{?s}.")
 }
 
 # Sizes run downwards, which keeps long names readable. `reference` is a line and its band's ends.
-plot_sizes <- function(table, column, reference, label, caption) {
+plot_sizes <- function(table, column, reference, kept, label, caption) {
   ggplot2::ggplot(table, ggplot2::aes(.data[[column]], .data$label, group = 1)) +
     ggplot2::scale_y_discrete(limits = rev(levels(table$label))) +
     ggplot2::annotate(
@@ -69,13 +83,21 @@ plot_sizes <- function(table, column, reference, label, caption) {
       ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
       colour = plot_colours[["main"]]
     ) +
-    ggplot2::geom_point(colour = plot_colours[["main"]], size = 2) +
-    ggplot2::labs(x = label, y = NULL, caption = caption)
+    ggplot2::geom_point(
+      ggplot2::aes(fill = .data$meets_rule),
+      colour = plot_colours[["main"]],
+      shape = 21,
+      size = 2
+    ) +
+    chosen_point(table[table$size == kept, ]) +
+    rule_fill() +
+    ggplot2::labs(x = label, y = NULL, caption = caption) +
+    row_label_size(nrow(table))
 }
 
 plot_pruned_predictions <- function(source, sizes) {
-  fit <- take_draws(source$fit, spread_positions(nrow(source$fit$draws), 400))
-  cases <- sampled_cases(fit, 500)
+  fit <- thin_draws(source$fit, 400)
+  cases <- weighted_sample(fit, 500)
   variables <- fit$forest$columns$variable
   link_means <- function(size) {
     fit$forest$columns$variable[!variables %in% source$order[seq_len(size)]] <- NA

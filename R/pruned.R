@@ -1,11 +1,11 @@
 #' A BART model with only its important variables
 #'
-#' `selected_terms()` keeps the smallest size whose mean `r2` is within `tolerance` of the
-#' reference's. `submodel()` prunes the trees to those variables, so that it predicts from their
-#' columns alone.
+#' `selected_terms()` keeps the smallest size whose held-out ELPD is good enough, by the same
+#' [rules][selected_terms] as for a selection. `submodel()` prunes the trees to those variables, so
+#' that it predicts from their columns alone.
 #'
 #' What the pruned variables explained becomes noise. Each draw is adjusted for that by its gap from
-#' the whole draw, on at most 5,000 training rows:
+#' the whole draw, on a weighted sample of at most 5,000 training rows:
 #'
 #' - Gaussian: the mean squared gap is added to `sigma^2`.
 #' - Counts: the linear predictor is shifted to keep the total mean count, and `shape` falls. A
@@ -16,7 +16,9 @@
 #' With every variable kept there is no gap, and the submodel predicts as the fit does.
 #'
 #' @param x The result of [variable_importance()].
-#' @param tolerance A positive number: how much `r2` may be lost.
+#' @param tolerance A positive number, in place of `rule`: take the smallest size whose `r2` is
+#'   within this much of the reference's. It is 0.01 for an importance with no held-out scores.
+#' @inheritParams selected_terms
 #' @param size A whole number of variables. `NULL` means those of `selected_terms()`.
 #' @param terms A character vector of variables to keep, in place of `size`.
 #' @param ... Must be empty.
@@ -25,8 +27,9 @@
 #'   model for [predict()][predict.bayesift_model], [partial_dependence()] and the like.
 #' @examples
 #' fit <- bayes_bart(count ~ ., bikes, family = "negbin", trees = 50, draws = 100, warmup = 500)
-#' importance <- variable_importance(fit, "backward")
+#' importance <- variable_importance(fit)
 #' selected_terms(importance)
+#' selected_terms(importance, share = 0.8)
 #' small <- submodel(importance, terms = c("hour", "temperature"))
 #' predict(small, data.frame(hour = 17, temperature = 0.6), interval = "prediction")
 #' @export
@@ -35,15 +38,15 @@ submodel.bayesift_importance <- function(
   size = NULL,
   terms = NULL,
   ...,
+  share = NULL,
   cores = getOption("mc.cores", 2)
 ) {
   check_no_dots(...)
   source <- importance_source(x)
-  if (!is.null(size) && !is.null(terms)) {
-    refuse("Give {.arg size} or {.arg terms}, not both.")
-  }
+  check_one_of(size = size, terms = terms, share = share)
   kept <- if (is.null(size)) {
-    match_variables(terms %||% selected_terms(x), variable_labels(source$fit$design), "terms")
+    terms <- terms %||% selected_terms(x, share = share)
+    match_variables(terms, variable_labels(source$fit$design), "terms")
   } else {
     source$order[seq_len(check_whole(size, 0, length(source$order)))]
   }
@@ -52,11 +55,43 @@ submodel.bayesift_importance <- function(
 
 #' @rdname submodel.bayesift_importance
 #' @export
-selected_terms.bayesift_importance <- function(x, tolerance = 0.01, ...) {
+selected_terms.bayesift_importance <- function(x, tolerance = NULL, ..., rule = NULL, share = NULL) {
   check_no_dots(...)
   source <- importance_source(x)
-  size <- sufficient_size(source$r2, check_number(tolerance, above = 0))
+  check_one_of(tolerance = tolerance, rule = rule, share = share)
+  if (is.null(source$scores) && !is.null(rule %||% share)) {
+    refuse(
+      "This importance has no held-out scores, which {.arg rule} and {.arg share} need.",
+      i = "Run {.fn variable_importance} again, with its default {.arg folds}."
+    )
+  }
+  size <- if (is.null(tolerance)) {
+    importance_size(source, check_choice(rule %||% "default", size_rules, "rule"), share)
+  } else {
+    sufficient_size(source$r2, check_number(tolerance, above = 0))
+  }
   variable_labels(source$fit$design)[source$order[seq_len(size)]]
+}
+
+importance_size <- function(source, rule = "default", share = NULL) {
+  if (is.null(source$scores)) sufficient_size(source$r2) else choose_size(source, rule, share)$size
+}
+
+gap_rows <- 5000
+
+# For each of `count` nested submodels, its draws' gaps from the whole draws at `cases`. A column
+# is in the submodels from number `first_kept_in` on.
+pruning_gaps <- function(fit, cases, first_kept_in, count, executor) {
+  gaps <- cpp_pruning_gaps(
+    link_source(fit, cases),
+    case_shares(cases),
+    replace(first_kept_in, first_kept_in > count, 0L),
+    count,
+    fit$family$link == "log",
+    executor
+  )
+  draws <- nrow(fit$draws)
+  lapply(seq_len(count), function(i) lapply(gaps, `[`, (i - 1) * draws + seq_len(draws)))
 }
 
 # `kept` indexes the design's variables.
@@ -64,9 +99,8 @@ prune_fit <- function(fit, kept, executor) {
   model <- fit
   is_kept <- fit$forest$columns$variable %in% kept
   if (!all(is_kept)) {
-    cases <- sampled_cases(fit, 5000)
-    gaps <- cpp_pruning_gaps(link_source(fit, cases), case_shares(cases), is_kept, executor)
-    model <- gap_absorbers[[fit$family$link]](fit, gaps)
+    gaps <- pruning_gaps(fit, weighted_sample(fit, gap_rows), 2L - is_kept, 1, executor)
+    model <- gap_absorbers[[fit$family$link]](fit, gaps[[1]])
   }
   forest <- model$forest
   forest$columns$variable <- match(forest$columns$variable, sort(kept))

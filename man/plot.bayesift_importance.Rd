@@ -10,7 +10,8 @@
 \item{x}{The result of \code{\link[=variable_importance]{variable_importance()}}.}
 
 \item{type}{A string. \code{"r2"} draws each size against the reference's line and band. \code{"elpd"}
-draws the difference from the whole fit on new data, with one standard error each way.
+draws the held-out difference from the whole fit, with one standard error each way, as
+\link[=plot.bayesift_selection]{for a selection}. In both, a diamond marks the size to keep.
 \code{"predictions"} draws each size's pruned posterior means against the whole fit's, on the link
 scale, at up to 500 training rows.}
 
@@ -27,7 +28,8 @@ Plot a variable importance
 }
 \examples{
 fit <- bayes_bart(mpg ~ wt + hp + qsec + gear, mtcars, trees = 50, draws = 250)
-importance <- variable_importance(fit, "backward")
+importance <- variable_importance(fit)
 plot(importance)
+plot(importance, type = "elpd")
 plot(importance, type = "predictions")
 }

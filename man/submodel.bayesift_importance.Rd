@@ -5,9 +5,16 @@
 \alias{selected_terms.bayesift_importance}
 \title{A BART model with only its important variables}
 \usage{
-\method{submodel}{bayesift_importance}(x, size = NULL, terms = NULL, ..., cores = getOption("mc.cores", 2))
+\method{submodel}{bayesift_importance}(
+  x,
+  size = NULL,
+  terms = NULL,
+  ...,
+  share = NULL,
+  cores = getOption("mc.cores", 2)
+)
 
-\method{selected_terms}{bayesift_importance}(x, tolerance = 0.01, ...)
+\method{selected_terms}{bayesift_importance}(x, tolerance = NULL, ..., rule = NULL, share = NULL)
 }
 \arguments{
 \item{x}{The result of \code{\link[=variable_importance]{variable_importance()}}.}
@@ -18,22 +25,28 @@
 
 \item{...}{Must be empty.}
 
+\item{share}{A number above 0 and at most 1, in place of \code{rule}: the part of the reference's gain
+to attain.}
+
 \item{cores}{A whole number of threads. Results do not depend on it.}
 
-\item{tolerance}{A positive number: how much \code{r2} may be lost.}
+\item{tolerance}{A positive number, in place of \code{rule}: take the smallest size whose \code{r2} is
+within this much of the reference's. It is 0.01 for an importance with no held-out scores.}
+
+\item{rule}{A string: the rule that chooses the size.}
 }
 \value{
 \code{selected_terms()} gives a character vector, in order of entry. \code{submodel()} gives a
 model for \link[=predict.bayesift_model]{predict()}, \code{\link[=partial_dependence]{partial_dependence()}} and the like.
 }
 \description{
-\code{selected_terms()} keeps the smallest size whose mean \code{r2} is within \code{tolerance} of the
-reference's. \code{submodel()} prunes the trees to those variables, so that it predicts from their
-columns alone.
+\code{selected_terms()} keeps the smallest size whose held-out ELPD is good enough, by the same
+\link[=selected_terms]{rules} as for a selection. \code{submodel()} prunes the trees to those variables, so
+that it predicts from their columns alone.
 }
 \details{
 What the pruned variables explained becomes noise. Each draw is adjusted for that by its gap from
-the whole draw, on at most 5,000 training rows:
+the whole draw, on a weighted sample of at most 5,000 training rows:
 \itemize{
 \item Gaussian: the mean squared gap is added to \code{sigma^2}.
 \item Counts: the linear predictor is shifted to keep the total mean count, and \code{shape} falls. A
@@ -46,8 +59,9 @@ With every variable kept there is no gap, and the submodel predicts as the fit d
 }
 \examples{
 fit <- bayes_bart(count ~ ., bikes, family = "negbin", trees = 50, draws = 100, warmup = 500)
-importance <- variable_importance(fit, "backward")
+importance <- variable_importance(fit)
 selected_terms(importance)
+selected_terms(importance, share = 0.8)
 small <- submodel(importance, terms = c("hour", "temperature"))
 predict(small, data.frame(hour = 17, temperature = 0.6), interval = "prediction")
 }

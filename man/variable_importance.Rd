@@ -6,21 +6,23 @@
 \usage{
 variable_importance(
   fit,
-  method = c("inclusion", "backward", "inclusion_backward"),
+  method = c("backward", "inclusion", "inclusion_backward"),
   fixed = NULL,
   ...,
   newdata = NULL,
+  folds = NULL,
   level = 0.95,
   draws = NULL,
+  seed = 1,
   cores = getOption("mc.cores", 2)
 )
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=bayes_bart]{bayes_bart()}}.}
 
-\item{method}{A string. \code{"inclusion"} takes the order of \code{\link[=variable_inclusion]{variable_inclusion()}}. \code{"backward"}
-starts from all the variables and keeps removing the one that is least missed.
-\code{"inclusion_backward"} does so while holding in the \code{fixed} most included.}
+\item{method}{A string. \code{"backward"} searches all the variables. \code{"inclusion"} takes the order of
+\code{\link[=variable_inclusion]{variable_inclusion()}}. \code{"inclusion_backward"} searches while holding in the \code{fixed} most
+included.}
 
 \item{fixed}{A whole number of variables, for \code{"inclusion_backward"}. \code{NULL} means 1.}
 
@@ -29,36 +31,58 @@ starts from all the variables and keeps removing the one that is least missed.
 \item{newdata}{A data frame to score on, or \code{NULL} for the training rows. The order is always
 found on the training rows.}
 
+\item{folds}{A whole number of stratified folds, or a vector with a fold label for each row.
+\code{NULL} means 5. With 0 nothing is refitted or held out, and the size is chosen by \code{r2} alone,
+which keeps noise when the signal is weak.}
+
 \item{level}{A number between 0 and 1: the probability inside the central interval.}
 
-\item{draws}{A whole number of posterior draws to use. \code{NULL} means a tenth of them, and from 40
-to 400 where there are enough.}
+\item{draws}{A whole number of posterior draws to use. \code{NULL} means a tenth of them, from 40 to
+400 where there are enough, and at most 100 in the search.}
+
+\item{seed}{A whole number that fixes the folds and the refits, so that a fit always gives the
+same result. \code{NULL} draws one.}
 
 \item{cores}{A whole number of threads. Results do not depend on it.}
 }
 \value{
-A data frame with a row for each \code{size}: the \code{variable} that enters, and the mean \code{r2}
-with its \code{lower} and \code{upper} bounds. If \code{newdata} has the response, also the \code{elpd} of each
-\link[=submodel.bayesift_importance]{pruned submodel} there, and its difference from the whole fit's,
-\code{elpd_diff} and \code{elpd_diff_se}. The last row is the reference. The result carries the fit.
+A data frame with a row for each \code{size} from 1; the last is the whole fit. It has the
+\code{variable} that enters, and the mean \code{r2} with its \code{lower} and \code{upper} bounds. Then come the
+held-out \code{elpd} of the \link[=submodel.bayesift_importance]{pruned submodel}, its difference from the
+whole fit's (\code{elpd_diff} and \code{elpd_diff_se}), and its \code{share} of the whole fit's gain over no
+variables. The result carries the fit.
 }
 \description{
-Orders the variables, and measures how well the first one, two, three and so on reproduce the
-whole fit. Nothing is refitted: at a split on a variable that is left out, both branches are
-averaged by their numbers of training rows.
+Orders the variables, and measures how well the first one, two, three and so on stand in for the
+whole fit. At a split on a variable that is left out, both branches are averaged by their numbers
+of training rows. \link[=submodel.bayesift_importance]{selected_terms()} then keeps as many as
+held-out rows call for, which may be none.
 }
-\details{
+\section{Order}{
 A size's \code{r2} is the squared correlation, on the link scale and without offsets, between a pruned
 draw and a distant draw of the whole fit. Posterior uncertainty keeps it below 1 even when
-nothing is pruned, and that value is the reference. It uses at most 1,000 evenly spread rows.
+nothing is pruned, and that value is the reference. It uses a weighted sample of at most 1,000
+rows that favours those with extreme predictions, so a rare but decisive variable is not missed.
 
-A warning says if the inclusion order misleads: if \code{r2} clearly falls along it, or it would have
-\link[=submodel.bayesift_importance]{selected_terms()} keep a variable that is not needed. The backward
-search mends both, but tries about \code{p^2 / 2} submodels of \code{p} variables, not \code{p}.
+The backward search keeps removing the variable whose loss lowers \code{r2} least. While more than 30
+are left, it removes a quarter of them at a time. The inclusion order needs no search, but
+favours variables with many values to split at. A warning says if it misleads.
 }
+
+\section{Size}{
+\code{r2} shows how like the fit a pruned model is, even where the fit has learnt only noise. So each
+size is also scored by its expected log predictive density (ELPD) on held-out rows. The trees are
+refitted without each fold, in short runs that together take about half the time of a default
+fit, and the order is found again from each refit. If \code{newdata} has the response, its rows are
+scored instead, and nothing is refitted.
+
+Every size up to 100 is scored. After that the sizes scored grow by a fifth, and the rest are
+\code{NA}.
+}
+
 \examples{
 fit <- bayes_bart(count ~ ., bikes, family = "negbin", trees = 50, draws = 100, warmup = 500)
-importance <- variable_importance(fit, "backward")
+importance <- variable_importance(fit)
 importance
 plot(importance)
 }

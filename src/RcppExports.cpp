@@ -223,28 +223,32 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_pruned_r_squared
-Rcpp::NumericMatrix cpp_pruned_r_squared(const Rcpp::List& source, SEXP shares, const Rcpp::List& kept, const Rcpp::List& executor);
-RcppExport SEXP _bayesift_cpp_pruned_r_squared(SEXP sourceSEXP, SEXP sharesSEXP, SEXP keptSEXP, SEXP executorSEXP) {
+Rcpp::NumericMatrix cpp_pruned_r_squared(const Rcpp::List& source, SEXP shares, const Rcpp::IntegerVector& group_of, int count, bool without, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_pruned_r_squared(SEXP sourceSEXP, SEXP sharesSEXP, SEXP group_ofSEXP, SEXP countSEXP, SEXP withoutSEXP, SEXP executorSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type group_of(group_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< bool >::type without(withoutSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_pruned_r_squared(source, shares, kept, executor));
+    rcpp_result_gen = Rcpp::wrap(cpp_pruned_r_squared(source, shares, group_of, count, without, executor));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_pruning_gaps
-Rcpp::List cpp_pruning_gaps(const Rcpp::List& source, SEXP shares, const Rcpp::LogicalVector& kept, const Rcpp::List& executor);
-RcppExport SEXP _bayesift_cpp_pruning_gaps(SEXP sourceSEXP, SEXP sharesSEXP, SEXP keptSEXP, SEXP executorSEXP) {
+Rcpp::List cpp_pruning_gaps(const Rcpp::List& source, SEXP shares, const Rcpp::IntegerVector& group_of, int count, bool log_link, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_pruning_gaps(SEXP sourceSEXP, SEXP sharesSEXP, SEXP group_ofSEXP, SEXP countSEXP, SEXP log_linkSEXP, SEXP executorSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type group_of(group_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< bool >::type log_link(log_linkSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_pruning_gaps(source, shares, kept, executor));
+    rcpp_result_gen = Rcpp::wrap(cpp_pruning_gaps(source, shares, group_of, count, log_link, executor));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -475,8 +479,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_cross_product", (DL_FUNC) &_bayesift_cpp_cross_product, 1},
     {"_bayesift_cpp_kernel_level", (DL_FUNC) &_bayesift_cpp_kernel_level, 0},
     {"_bayesift_cpp_count_splits", (DL_FUNC) &_bayesift_cpp_count_splits, 1},
-    {"_bayesift_cpp_pruned_r_squared", (DL_FUNC) &_bayesift_cpp_pruned_r_squared, 4},
-    {"_bayesift_cpp_pruning_gaps", (DL_FUNC) &_bayesift_cpp_pruning_gaps, 4},
+    {"_bayesift_cpp_pruned_r_squared", (DL_FUNC) &_bayesift_cpp_pruned_r_squared, 6},
+    {"_bayesift_cpp_pruning_gaps", (DL_FUNC) &_bayesift_cpp_pruning_gaps, 6},
     {"_bayesift_cpp_forest_dependence", (DL_FUNC) &_bayesift_cpp_forest_dependence, 7},
     {"_bayesift_cpp_average_rows", (DL_FUNC) &_bayesift_cpp_average_rows, 3},
     {"_bayesift_cpp_sample_glm", (DL_FUNC) &_bayesift_cpp_sample_glm, 3},

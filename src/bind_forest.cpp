@@ -51,14 +51,16 @@ forest::Sample as_sample(const Rcpp::List& source, SEXP shares) {
           bind::as_array(shares, rows, "rows")};
 }
 
-// From a flag for each column: is it kept?
-forest::Treatments as_pruning(const forest::Forest& trees, const Rcpp::LogicalVector& kept) {
-  forest::Treatments pruning = trees.treatments;
-  bind::require(kept.size() == length(pruning), "trees");
-  for (Index j = 0; j < length(pruning); ++j) {
-    if (kept[j] == 0) pruning[j] = forest::kAverage;
+// From each column's group: a number up to `count`, or 0 for none.
+forest::Groups as_groups(const forest::Forest& trees, const Rcpp::IntegerVector& group_of,
+                         int count) {
+  bind::require(group_of.size() == length(trees.treatments) && count >= 0, "trees");
+  forest::Groups groups(count);
+  for (Index column = 0; column < group_of.size(); ++column) {
+    bind::require(group_of[column] >= 0 && group_of[column] <= count, "trees");
+    if (group_of[column] > 0) groups[group_of[column] - 1].push_back(column);
   }
-  return pruning;
+  return groups;
 }
 
 Rcpp::NumericMatrix by_draw(const forest::Forest& trees, Index columns) {
@@ -99,25 +101,28 @@ Rcpp::NumericMatrix cpp_count_splits(const Rcpp::List& source) {
   return uses;
 }
 
+// Draws by groups: the R2 `without` each group, or else with those up to it.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_pruned_r_squared(const Rcpp::List& source, SEXP shares,
-                                         const Rcpp::List& kept, const Rcpp::List& executor) {
+                                         const Rcpp::IntegerVector& group_of, int count,
+                                         bool without, const Rcpp::List& executor) {
   const forest::Forest trees = as_forest(source);
-  std::vector<forest::Treatments> prunings;
-  for (SEXP flags : kept) prunings.push_back(as_pruning(trees, flags));
-  Rcpp::NumericMatrix result = by_draw(trees, length(prunings));
-  forest::pruned_r_squared(trees, as_sample(source, shares), prunings, bind::as_executor(executor),
-                           result.begin());
+  const forest::Groups groups = as_groups(trees, group_of, count);
+  Rcpp::NumericMatrix result = by_draw(trees, count);
+  (without ? forest::r_squared_without : forest::r_squared_along)(
+      trees, as_sample(source, shares), groups, bind::as_executor(executor), result.begin());
   return result;
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_pruning_gaps(const Rcpp::List& source, SEXP shares, const Rcpp::LogicalVector& kept,
+Rcpp::List cpp_pruning_gaps(const Rcpp::List& source, SEXP shares,
+                            const Rcpp::IntegerVector& group_of, int count, bool log_link,
                             const Rcpp::List& executor) {
   using forest::PruningGap;
   const forest::Forest trees = as_forest(source);
-  const std::vector<PruningGap> gaps = forest::pruning_gaps(
-      trees, as_sample(source, shares), as_pruning(trees, kept), bind::as_executor(executor));
+  const std::vector<PruningGap> gaps =
+      forest::gaps_along(trees, as_sample(source, shares), as_groups(trees, group_of, count),
+                         log_link, bind::as_executor(executor));
   return Rcpp::List::create(Named("mean") = bind::field(gaps, &PruningGap::mean),
                             Named("mean_square") = bind::field(gaps, &PruningGap::mean_square),
                             Named("mean_exp") = bind::field(gaps, &PruningGap::mean_exp),

@@ -53,6 +53,13 @@ test_that("the rule, sizes and names are honoured", {
   importance <- variable_importance(fit, "backward")
   size <- which(importance$r2 >= importance$r2[3] - 0.1)[1]
   expect_equal(selected_terms(importance, 0.1), importance$variable[seq_len(size)])
+  expect_length(selected_terms(importance, rule = "best"), which.max(importance$elpd))
+  for (share in c(0.2, 0.9)) {
+    kept <- importance$variable[seq_len(which(importance$share >= share)[1])]
+    expect_equal(selected_terms(importance, share = share), kept)
+    expect_setequal(all.vars(formula(submodel(importance, share = share)))[-1], kept)
+  }
+  expect_refusal(selected_terms(importance, 0.1, share = 0.5), "not both")
   expect_equal(all.vars(formula(submodel(importance)))[-1], selected_terms(importance))
   expect_output(print(summary(submodel(importance, 1))), "pruned to 1 of 3")
   expect_refusal(submodel(importance, 4), "from 0 to 3")

@@ -46,10 +46,10 @@ struct Reader {
 
 }  // namespace
 
-void Program::read_tree(const Forest& forest, Index draw, const Treatments& treatments,
-                        Cursor& at) {
+void Program::read_tree(const Forest& forest, Index draw, const Treatments& treatments, Cursor& at,
+                        double sign) {
   Reader reader = {forest, forest.draws[draw], treatments, at, steps_};
-  constant_ += reader.subtree(forest.total_count, 0, forest.scale[draw]);
+  constant_ += reader.subtree(forest.total_count, 0, sign * forest.scale[draw]);
 }
 
 void Program::read_draw(const Forest& forest, Index draw, const Treatments& treatments) {

@@ -26,8 +26,9 @@ class Program {
  public:
   // Replaces the program by all of a draw's trees, with its shift.
   void read_draw(const Forest& forest, Index draw, const Treatments& treatments);
-  // Adds the tree at `at`, and moves `at` past it.
-  void read_tree(const Forest& forest, Index draw, const Treatments& treatments, Cursor& at);
+  // Adds `sign` times the tree at `at`, and moves `at` past it.
+  void read_tree(const Forest& forest, Index draw, const Treatments& treatments, Cursor& at,
+                 double sign = 1.0);
   void reset(double constant) {
     constant_ = constant;
     steps_.clear();
