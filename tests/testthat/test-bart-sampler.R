@@ -105,12 +105,13 @@ test_that("with next to no data the draws are from the prior", {
       tiny,
       family,
       prior_lognormal(1, 0.5),
-      weights = rep(1e-12, 8),
       trees = 1,
-      draws = 5000,
-      thin = 30,
       control = list(split_weights = c(x = 3))
     )
+    fit$rows$weights[] <- 1e-12
+    fit$settings[c("draws", "thin")] <- list(5000L, 30L)
+    run <- sample_bart(fit$design, fit$rows, fit$family, fit$priors, fit$settings, 1, 1)
+    fit[names(run)] <- run
     expect_near(tabulate(lengths(fit$forest$trees$leaves), 4) / 10000, sizes(0), 0.015)
     nodes <- unlist(fit$forest$trees$nodes)
     expect_near(mean(nodes[nodes > 0] == 1), 0.75, 0.015)
