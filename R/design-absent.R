@@ -1,7 +1,8 @@
 # Levels that a factor declares, but that no fitted row has. They have no coefficient.
 #
-# Such a variable has `declared`, all its labels, and `counts`, the weight of each of its `levels`.
-# In a frame the absent levels' codes follow those of `levels`; trees get them as missing.
+# Such a variable has `declared`, all its labels; `counts`, the weight of each of its `levels`; and
+# the `schemes` of contrasts to code more of them by. In a frame the absent levels' codes follow
+# those of `levels`; trees get them as missing.
 
 absent_levels <- function(variable) setdiff(variable$declared, variable$levels)
 

@@ -15,28 +15,38 @@ learn_coding <- function(variable, value, weights) {
   value <- if (is_flag) factor(value, c(FALSE, TRUE)) else as_declared_factor(value, variable)
   variable$ordered <- is.ordered(value)
   present <- tabulate(value, nlevels(value)) > 0 | is_flag
-  scheme <- attr(value, "contrasts")
-  default <- getOption("contrasts")[[1 + is.ordered(value)]]
-  if (!all(present)) {
-    variable$declared <- levels(value)
-    variable$counts <- level_counts(as.integer(value), nlevels(value), weights)[present]
-    variable$schemes <- list(own = scheme, default = default)
+  variable$declared <- levels(value)
+  variable$schemes <- list(
+    own = attr(value, "contrasts"),
+    default = getOption("contrasts")[[1 + is.ordered(value)]]
+  )
+  with_present_levels(variable, present, level_counts(value, nlevels(value), weights))
+}
+
+# `present` and `counts` have a value for each declared level.
+with_present_levels <- function(variable, present, counts) {
+  variable <- code_levels(variable, variable$declared[present])
+  if (all(present)) {
+    variable[c("declared", "schemes", "counts")] <- NULL
+  } else {
+    variable$counts <- counts[present]
   }
-  code_levels(variable, levels(value)[present], scheme, default)
+  variable
 }
 
 # R's polynomial contrasts stop here, so an ordered factor with more levels is coded as unordered.
 most_polynomial_levels <- 95
 
-# The factor's `own` contrasts may be a matrix, which fits only if no level is absent.
-code_levels <- function(variable, levels, own, default) {
+# The factor's own contrasts may be a matrix, which fits only if no level is absent.
+code_levels <- function(variable, levels) {
   count <- length(levels)
   check_limit(
     count,
     "max_levels",
     sprintf("`%s` has %s levels", variable$label, with_commas(count))
   )
-  scheme <- if (is.character(own) || NROW(own) == count) own %||% default else default
+  own <- variable$schemes$own
+  scheme <- if (is.character(own) || identical(nrow(own), count)) own else variable$schemes$default
   plain <- count <= 1 ||
     identical(scheme, "contr.treatment") ||
     identical(scheme, "contr.poly") && count > most_polynomial_levels
@@ -63,8 +73,8 @@ as_declared_factor <- function(value, variable) {
 }
 
 level_counts <- function(codes, size, weights) {
-  by_level <- split(weights, structure(codes, levels = as.character(seq_len(size)), class = "factor"))
-  vapply(by_level, sum, 0, USE.NAMES = FALSE)
+  groups <- structure(as.integer(codes), levels = as.character(seq_len(size)), class = "factor")
+  vapply(split(weights, groups), sum, 0, USE.NAMES = FALSE)
 }
 
 frame_entry <- function(variable, value, data) {
