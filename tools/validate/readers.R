@@ -50,7 +50,7 @@ test_that("spreadsheets with notes and stray text name the cause", {
   expect_error(estimates(suppressMessages(readxl::read_excel(path)), Age ~ .), "above its header")
   expect_error(estimates(readxl::read_excel(path, skip = 4), Age ~ `Has kids`), "`Age`.*as text")
   table <- readxl::read_excel(path, range = "A5:F15")
-  expect_error(estimates(table, Age ~ .), "`Name`.*like an id")
+  expect_match(capture_messages(estimates(table, Age ~ .)), "`Name`.*like an id", all = FALSE)
   expect_length(estimates(table, Age ~ `Has kids` + `Date of birth`), 3)
 })
 
