@@ -4,21 +4,21 @@
 row_queries <- c("which", "any", "all", "anyNA")
 
 # Replaces summaries of the data, such as mean(x), by their values, and fixes bases such as poly().
-# With `inside`, does the same in the bodies of the user's functions.
-freeze <- function(expr, data, env, inside = FALSE) {
+# Does the same inside the user's functions, to a `depth` of calls.
+freeze <- function(expr, data, env, depth = 0) {
   if (!is.call(expr) || !any(free_symbols(expr) %in% names(data))) {
     return(expr)
   }
   if (rlang::is_call(expr, c("<-", "="))) {
-    expr[3] <- list(freeze(expr[[3]], data, env, inside))
+    expr[3] <- list(freeze(expr[[3]], data, env, depth))
     return(expr)
   }
   value <- try_eval(expr, data, env)
   if (is_summary(expr, value, nrow(data))) {
     return(value)
   }
-  expr <- map_arguments(expr, function(part) freeze(part, data, env, inside))
-  fix_basis(expr, value, data, env, inside)
+  expr <- map_arguments(expr, function(part) freeze(part, data, env, depth))
+  fix_basis(expr, value, data, env, depth)
 }
 
 is_summary <- function(expr, value, rows) {
@@ -29,13 +29,16 @@ is_summary <- function(expr, value, rows) {
     !any(c("<-", "=") %in% all.names(expr))
 }
 
-fix_basis <- function(expr, value, data, env, inside) {
+fix_basis <- function(expr, value, data, env, depth) {
   if (rlang::is_call(expr, "scale", ns = c("", "base"))) {
     expr <- call("scale", match.call(scale, expr)$x, center = FALSE, scale = FALSE)
   } else if (rlang::is_call(expr, "cut", ns = c("", "base")) && is.factor(value)) {
     expr <- freeze_intervals(expr, data, env)
-  } else if (inside) {
-    expr[[1]] <- freeze_function(expr, data, env) %||% expr[[1]]
+  } else if (rlang::is_call(expr, "poly") && identical(ncol(try_eval(expr[[2]], data, env)), 1L)) {
+    # poly() can't replay its basis on a matrix of one column, as in poly(scale(x), 2).
+    expr[[2]] <- call("drop", expr[[2]])
+  } else if (depth > 0) {
+    expr[[1]] <- freeze_function(expr, data, env, depth - 1) %||% expr[[1]]
   }
   tryCatch(stats::makepredictcall(value, expr), error = function(error) expr)
 }
@@ -56,7 +59,7 @@ freeze_intervals <- function(expr, data, env) {
 
 # The user's function that `expr` calls, with its statements frozen one after another as they run on
 # `data`. NULL if it calls some other function, or if freezing changes what it does.
-freeze_function <- function(expr, data, env) {
+freeze_function <- function(expr, data, env, depth) {
   fun <- called_function(expr, env)
   if (!is_users_function(fun)) {
     return(NULL)
@@ -68,7 +71,7 @@ freeze_function <- function(expr, data, env) {
   is_column <- function(name) NROW(try_eval(as.name(name), NULL, frame)) == nrow(data)
   for (i in seq_along(statements)) {
     columns <- new_table(mget(Filter(is_column, ls(frame)), frame), .set_row_names(nrow(data)))
-    statements[i] <- list(freeze(statements[[i]], columns, frame))
+    statements[i] <- list(freeze(statements[[i]], columns, frame, depth))
     try_eval(statements[[i]], frame, frame)
   }
   body(fun) <- as.call(c(as.name("{"), statements))

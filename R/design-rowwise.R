@@ -1,6 +1,9 @@
 # Finds a form of a variable that gives a row the same value whichever rows come with it, which is
 # what makes it right for new data.
 
+# Enough for a function that calls a helper of a helper, and a bound on one that calls itself.
+most_function_depth <- 3
+
 # `variable` has its `expr` as written, and `learning` the complete rows of its `columns`. Returns
 # list(variable, value).
 rowwise_form <- function(variable, columns, learning) {
@@ -8,7 +11,7 @@ rowwise_form <- function(variable, columns, learning) {
   forms <- list(
     function() freeze(written, learning, variable$env),
     function() written,
-    function() freeze(written, learning, variable$env, inside = TRUE)
+    function() freeze(written, learning, variable$env, most_function_depth)
   )
   failure <- NULL
   for (i in seq_along(forms)) {

@@ -1,9 +1,11 @@
 test_that("the user's functions keep what they learnt from the training rows", {
   set.seed(1)
+  centre <- function(v) v - mean(v)
   # Each function, and what it should do to new values `v` given training values `x`.
   pairs <- list(
     c(function(v) v > median(v), function(v, x) v > median(x)),
     c(function(v) (v - mean(v)) / sd(v), function(v, x) (v - mean(x)) / sd(x)),
+    c(function(v) centre(v) / sd(v), function(v, x) (v - mean(x)) / sd(x)),
     c(function(v) v / max(v), function(v, x) v / max(x)),
     c(function(v) v - min(v), function(v, x) v - min(x)),
     c(function(v, p = 0.99) pmin(v, quantile(v, p)), function(v, x) pmin(v, quantile(x, 0.99))),

@@ -3,6 +3,7 @@ test_that("what a variable learns from the data is frozen", {
   formulas <- list(
     mpg ~ I(wt - mean(wt)) + I(hp > median(hp)),
     mpg ~ I(scale(wt)^2) + base::scale(hp) + scale(qsec, FALSE)[, 1],
+    mpg ~ poly(scale(wt), 2),
     mpg ~ poly(wt, hp, degree = degree) + splines::bs(qsec, knots = quantile(qsec, 0.5)),
     mpg ~ factor(cyl, labels = c("s", "m", "l")) + relevel(factor(gear), "5") + cut(wt, 3),
     mpg ~ as.numeric(factor(carb)) + cut(hp, quantile(hp), include.lowest = TRUE)
