@@ -125,6 +125,7 @@ select_terms <- function(
   plan <- plan_validation(job, validate, folds, test, seed)
   found <- if (is.null(path)) follow_search(job, plan, space) else follow_path(job, plan, space)
   found$steps <- name_steps(found$steps, space$groups, scope$design)
+  found$scores <- rescore_absent_levels(found, job, scope, plan)
   reference$refit <- NULL
   structure(
     c(

@@ -61,7 +61,7 @@ plan_test <- function(job, test) {
   input <- predictive_input(reference, sample$cases)
   elpd <- cpp_log_predictive_rows(input, new_executor(job$cores, "Scoring"))
   part <- list(sample = sample, elpd = elpd, path_of = rep(1L, length(usable)))
-  list(method = "test", parts = list(part))
+  list(method = "test", parts = list(part), cases = take_cases(linear, linear$places[usable]))
 }
 
 plan_kfold <- function(job, folds, seed) {

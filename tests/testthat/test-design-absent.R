@@ -69,3 +69,18 @@ test_that("an absent level's mean count is near the others', even beside a level
   fit <- suppressWarnings(bayes_glm(y ~ g, rows, "poisson", chains = 2, draws = 500, seed = 1))
   expect_near(suppressWarnings(predict(fit, data.frame(g = "a")))$estimate, 4.5, 0.7)
 })
+
+test_each_kind("a test set's absent levels are scored as the submodels predict them", {
+  rows <- level_rows()
+  test <- level_rows(40)
+  test$g[c(5, 9)] <- "a"
+  test$y[c(2, 5, 9)] <- c(NA, 4, -3)
+  fit <- fit_with(y ~ x + g, rows)
+  warnings <- capture_warnings(selection <- suppressMessages(select_terms(fit, test = test)))
+  expect_length(warnings, 1)
+  expect_setequal(selected_terms(selection), c("x", "g"))
+  for (size in 0:2) {
+    densities <- suppressWarnings(log_density(submodel(selection, size), test[-2, ]))
+    expect_near(selection$scores$elpd[, size + 1], log(colMeans(exp(densities))), 0.3)
+  }
+})
