@@ -141,7 +141,7 @@ refit.bayesift_lm <- function(fit, rows, seed, cores) {
 parameter_table.bayesift_lm <- function(model, level) {
   columns <- cpp_lm_parameters(posterior_input(model), level)
   names(columns) <- c("estimate", "std.error", "conf.low", "conf.high")
-  terms <- colnames(model$draws)
+  terms <- own_copy(colnames(model$draws))
   if (length(terms) != length(columns$estimate)) {
     refuse_damaged("draws")
   }

@@ -25,4 +25,4 @@ get_coef.bayesift_model <- function(model, ...) coef(model)
 get_vcov.bayesift_model <- function(model, ...) NULL
 
 #' @exportS3Method insight::get_data bayesift_model
-get_data.bayesift_model <- function(x, ...) model_rows(check_model(x))$data
+get_data.bayesift_model <- function(x, ...) stats::model.frame(x)

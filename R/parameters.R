@@ -41,7 +41,8 @@ summarize_columns <- function(draws, level) {
   )
   columns <- cpp_summarize_rows(input, "link", level, new_executor(1))
   names(columns) <- c("estimate", "std.error", "conf.low", "conf.high")
-  new_table(c(list(term = as.character(colnames(draws))), columns), .set_row_names(ncol(draws)))
+  terms <- own_copy(as.character(colnames(draws)))
+  new_table(c(list(term = terms), columns), .set_row_names(ncol(draws)))
 }
 
 #' @rdname parameters

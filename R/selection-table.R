@@ -39,7 +39,7 @@ as.data.frame.bayesift_selection <- function(
   check_no_dots(...)
   check_selection(x)
   statistics <- check_statistics(statistics, x$reference$family, "statistics")
-  table <- data.frame(size = seq_along(x$steps) - 1L, term = names(x$steps))
+  table <- data.frame(size = seq_along(x$steps) - 1L, term = own_copy(names(x$steps)))
   if (!is.null(x$costs)) {
     columns <- term_columns(x$scope$design)
     paid <- function(terms) sum(x$costs[unique(unlist(columns[terms]))])

@@ -1,4 +1,4 @@
-# Sorts every column, and the row names, in place.
+# Reverses every column in place.
 sort_in_place <- function(table) {
   data.table::setDT(table)
   data.table::set(table, j = "reversed", value = rev(seq_len(nrow(table))))
@@ -26,7 +26,15 @@ test_each_kind("a fit owns its data", {
   data.table::setattr(rows$g, "levels", c("c", "b", "a"))
   data.table::setnames(rows, "x", "renamed")
   data.table::setkeyv(shifts, "by")
-  for (table in list(model.frame(fit), list(weights(fit)), augment(fit), predict(fit))) {
+  tables <- list(
+    model.frame(fit),
+    list(weights(fit)),
+    augment(fit),
+    predict(fit),
+    tidy(fit, auxiliary = TRUE),
+    as.data.frame(models[[3]])
+  )
+  for (table in tables) {
     sort_in_place(table)
   }
   expect_identical(rlang::hash(models), before)
