@@ -141,12 +141,12 @@ cpp_weigh_folds <- function(input, fold_of, folds, executor) {
     .Call(`_bayesift_cpp_weigh_folds`, input, fold_of, folds, executor)
 }
 
-cpp_search <- function(input, rules, method, weights, executor) {
-    .Call(`_bayesift_cpp_search`, input, rules, method, weights, executor)
+cpp_search <- function(input, rules, method, weights, fold_of, noise_draws, executor) {
+    .Call(`_bayesift_cpp_search`, input, rules, method, weights, fold_of, noise_draws, executor)
 }
 
-cpp_project <- function(input, executor) {
-    .Call(`_bayesift_cpp_project`, input, executor)
+cpp_project <- function(input, validated_gap, executor) {
+    .Call(`_bayesift_cpp_project`, input, validated_gap, executor)
 }
 
 cpp_score_paths <- function(input, held_out, paths, ends, executor) {

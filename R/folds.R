@@ -1,7 +1,7 @@
-# Splits rows into folds, and refits a model without each. A fold is list(positions, weights): the
-# rows that it holds out, and how much of each.
+# Splits rows into folds, and refits a model without each. A fold is list(positions, weights, label):
+# the rows that it holds out, how much of each, and what a message calls it.
 
-# `folds` is a count, or a label for each row. Returns the count, or codes from 1.
+# `folds` is a count, or a label for each row. Returns the count, or codes from 1 with `labels`.
 read_folds <- function(folds, fit, arg = "folds") {
   rows <- model_rows(fit)
   size <- length(rows$y)
@@ -27,7 +27,8 @@ read_folds <- function(folds, fit, arg = "folds") {
   if (all(folds == folds[1])) {
     refuse("{.arg {arg}} must have at least two different values.")
   }
-  match(folds, sort(unique(folds), method = "radix"))
+  labels <- sort(unique(folds), method = "radix")
+  structure(match(folds, labels), labels = as.character(labels))
 }
 
 # A row of weight w can be shared out in floor(w) equal pieces.
@@ -37,7 +38,9 @@ fold_pieces <- function(weights) pmax(floor(weights), 1)
 make_folds <- function(folds, rows, seed) {
   if (length(folds) > 1) {
     members <- unname(split(seq_along(folds), folds))
-    return(lapply(members, function(held) list(positions = held, weights = rows$weights[held])))
+    weights <- lapply(members, function(held) rows$weights[held])
+    labels <- sprintf('fold "%s"', attr(folds, "labels"))
+    return(Map(list, positions = members, weights = weights, label = labels))
   }
   if (!is.null(rows$copy_of)) {
     return(make_folds(deal_copies(folds, rows, seed), rows, seed))
@@ -52,7 +55,8 @@ make_folds <- function(folds, rows, seed) {
   lapply(seq_len(folds), function(fold) {
     count <- (last - fold) %/% folds - (last - pieces - fold) %/% folds
     held <- which(count > 0)
-    list(positions = held, weights = rows$weights[held] * (count[held] / pieces[held]))
+    weights <- rows$weights[held] * (count[held] / pieces[held])
+    list(positions = held, weights = weights, label = paste("fold", fold))
   })
 }
 
@@ -74,7 +78,7 @@ training_weights <- function(weights, fold) {
 # and as `model` at most `draws` of that model's draws.
 refit_folds <- function(fit, folds, seed, cores, draws = 0) {
   seeds <- with_own_seed(seed, sample.int(.Machine$integer.max, length(folds)))
-  tasks <- Map(c, folds, seed = seeds, number = seq_along(folds))
+  tasks <- Map(c, folds, seed = seeds)
   unlist(across_workers(tasks, refit_each, fit, cores, draws), recursive = FALSE)
 }
 
@@ -88,7 +92,7 @@ refit_each <- function(folds, fit, cores, draws) {
     training$weights <- training_weights(rows$weights, fold)
     model <- tryCatch(
       refit(fit, take_rows(training, which(training$weights > 0)), fold$seed, cores),
-      error = function(error) refuse("Can't refit without fold {fold$number}.", parent = error)
+      error = function(error) refuse("Can't refit without {fold$label}.", parent = error)
     )
     held_out <- stored_cases(fit$design, take_rows(rows, fold$positions))
     elpd <- cpp_log_predictive_rows(predictive_input(model, held_out), new_executor(cores))

@@ -1,8 +1,8 @@
 # The core's view of a projection.
 #
-# A job is list(reference, layout, sample, cores). Its layout is list(intercept, widths, penalty),
-# with the width of each unit. A sample is list(cases, x): rows as the reference reads them, and as
-# the submodels do. The job's sample holds the reference's rows at `positions`.
+# A job is list(reference, layout, sample, cores). Its layout is list(intercept, widths, products,
+# penalty), with the width of each unit. A sample is list(cases, x): rows as the reference reads
+# them, and as the submodels do. The job's sample holds the reference's rows at `positions`.
 
 # `units` is a list of term indices.
 new_job <- function(reference, scope, units, penalty, cores) {
@@ -19,12 +19,23 @@ new_job <- function(reference, scope, units, penalty, cores) {
     layout = list(
       intercept = scope$design$intercept,
       widths = as.integer(diff(c(0, cumsum(widths)[cumsum(lengths(units))]))),
+      products = product_columns(scope$design),
       penalty = penalty
     ),
     sample = take_sample(sample, positions),
     positions = positions,
     cores = cores
   )
+}
+
+# Each term that has `lower` terms, lowest first: the positions of its columns and of theirs.
+product_columns <- function(design, lower = lower_order_terms(design)) {
+  widths <- lengths(lapply(design$terms, `[[`, "columns"))
+  columns <- split(seq_len(sum(widths)) + design$intercept, rep(seq_along(widths), widths))
+  products <- which(lengths(lower) > 0)
+  lapply(unname(products[order(lengths(lower[products]))]), function(term) {
+    list(columns = columns[[term]], lower = unlist(columns[lower[[term]]], use.names = FALSE))
+  })
 }
 
 take_cases <- function(cases, positions) {
@@ -62,14 +73,27 @@ spaced_draws <- function(model, count) {
 }
 
 # The draws at `positions` projected onto all the job's units, in batches that bound the memory.
-project_draws <- function(job, positions) {
+# Returns list(draws, failed).
+project_draws <- function(job, positions, validated_gap) {
   executor <- new_executor(job$cores, "Projecting")
   batches <- split_evenly(positions, max(5e6 / nrow(job$sample$x), 10))
-  draws <- lapply(seq_along(batches), function(i) {
+  projected <- lapply(seq_along(batches), function(i) {
     input <- projection_input(take_draws(job$reference, batches[[i]]), job$sample, job$layout)
-    cpp_project(input, executor_part(executor, i, length(batches)))
+    cpp_project(input, validated_gap, executor_part(executor, i, length(batches)))
   })
-  do.call(rbind, draws)
+  list(draws = do.call(rbind, lapply(projected, `[[`, "draws")), failed = count_failed(projected))
+}
+
+count_failed <- function(results) sum(vapply(results, `[[`, 0, "failed"))
+
+caution_failed <- function(failed, what) {
+  if (failed > 0) {
+    caution(
+      "{failed} projection{?s} did not converge, so {what} may be wrong.",
+      i = "Look for extreme values in the predictors or in the reference's draws, or give a small
+           {.arg penalty}."
+    )
+  }
 }
 
 # Consecutive pieces of about `size`, and no longer.

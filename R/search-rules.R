@@ -71,11 +71,19 @@ search_rules <- function(units, kept, costs, design) {
   columns <- if (!is.null(costs)) term_columns(design)
   list(
     forced = entry_order(needs, forced),
-    needs = needs,
+    needs = all_needs(needs),
     variables = lapply(units, function(terms) match(unique(unlist(columns[terms])), names(costs))),
     costs = as.double(costs),
     least_price = 1e-3 * if (any(costs > 0)) min(costs[costs > 0]) else 1
   )
+}
+
+# With the needs of each need, which a group can bring.
+all_needs <- function(needs) {
+  for (unit in intersect(entry_order(needs, seq_along(needs)), which(lengths(needs) > 0))) {
+    needs[[unit]] <- sort(union(needs[[unit]], unlist(needs[needs[[unit]]])))
+  }
+  needs
 }
 
 # `units`, each moved after those it needs. Any that can never enter are left out.

@@ -7,20 +7,27 @@
 # With no `max_terms`, the search goes on until this many terms in a row have brought no gain.
 search_patience <- 5
 
-# Returns list(order, scores, fold_orders, votes), where the orders are of units.
+# The noise in a term's columns is measured from at most this many draws, to a few percent.
+most_noise_draws <- 200
+
+# Returns list(order, scores, fold_orders, votes, failed), where the orders are of units.
 search_and_score <- function(job, plan, max_terms) {
   most <- min(length(job$layout$widths), max_terms)
   forced <- length(job$rules$forced)
   size <- if (!is.null(max_terms) || most <= forced + 15) most else forced + 10L
+  refitted <- !vapply(plan$parts, function(part) is.null(part$model), TRUE)
   scores <- NULL
+  failed <- 0
   repeat {
     job$rules$size <- size
-    orders <- search_reference(job, plan)
+    own <- search_reference(job, plan)
     searched <- lapply(plan$parts, function(part) {
-      if (is.null(part$model)) orders else search_once(job, part$model, training_sample(job, part))
+      if (is.null(part$model)) own else search_once(job, part$model, training_sample(job, part))
     })
-    done <- max(NCOL(scores$elpd) - 1L, 0L)
-    scores <- bind_scores(scores, score_parts(job, plan, searched, done:size))
+    paths <- lapply(searched, `[[`, "orders")
+    scored <- score_parts(job, plan, paths, max(NCOL(scores$elpd) - 1L, 0L):size)
+    scores <- bind_scores(scores, scored$scores)
+    failed <- failed + scored$failed
     if (size == most || !worth_going_on(job, scores)) {
       break
     }
@@ -28,10 +35,11 @@ search_and_score <- function(job, plan, max_terms) {
   }
   votes <- unlist(lapply(plan$parts, `[[`, "votes"), use.names = FALSE)
   list(
-    order = orders[[1]],
+    order = own$orders[[1]],
     scores = scores,
-    fold_orders = unlist(searched, recursive = FALSE)[votes > 0],
-    votes = votes[votes > 0]
+    fold_orders = unlist(paths, recursive = FALSE)[votes > 0],
+    votes = votes[votes > 0],
+    failed = failed + count_failed(c(list(own), searched[refitted]))
   )
 }
 
@@ -49,31 +57,34 @@ worth_going_on <- function(job, scores) {
   job$can_rebuild || gained_within(2 * search_patience)
 }
 
-# The whole data's order, then each importance-sampled fold's.
+# Returns list(orders, failed): the whole data's order, then each importance-sampled fold's.
 search_reference <- function(job, plan, at_once = folds_at_once(job)) {
   folds <- max(plan$fold_of, 0)
   if (folds == 0 || !is.null(plan$weights)) {
-    return(search_once(job, job$reference, job$sample, plan$weights))
+    return(search_once(job, job$reference, job$sample, plan$weights, plan$fold_of))
   }
   batches <- lapply(split_evenly(seq_len(folds), at_once), function(batch) {
-    rows <- which(plan$fold_of %in% batch)
-    weighed <- weigh_folds(
-      job,
-      take_cases(job$sample$cases, rows),
-      match(plan$fold_of[rows], batch)
-    )
-    search_once(job, job$reference, job$sample, weighed$weights)
+    fold_of <- match(plan$fold_of, batch, nomatch = 0L)
+    rows <- which(fold_of > 0)
+    weighed <- weigh_folds(job, take_cases(job$sample$cases, rows), fold_of[rows])
+    search_once(job, job$reference, job$sample, weighed$weights, fold_of)
   })
-  c(batches[[1]][1], unlist(lapply(batches, `[`, -1), recursive = FALSE))
+  orders <- lapply(batches, `[[`, "orders")
+  list(
+    orders = c(orders[[1]][1], unlist(lapply(orders, `[`, -1), recursive = FALSE)),
+    failed = count_failed(batches)
+  )
 }
 
-# `weights` is from weigh_folds(), or NULL for the whole data alone.
-search_once <- function(job, model, sample, weights = NULL) {
+# `weights` is from weigh_folds() of `fold_of`. Both are NULL for the whole data alone.
+search_once <- function(job, model, sample, weights = NULL, fold_of = NULL) {
   cpp_search(
     projection_input(model, sample, job$layout),
     job$rules,
     job$method,
     weights %||% matrix(1 / nrow(model$draws), nrow(model$draws)),
+    fold_columns(fold_of %||% integer(nrow(sample$x))),
+    min(job$draws, most_noise_draws),
     new_executor(job$cores, "Searching")
   )
 }
@@ -86,20 +97,36 @@ training_sample <- function(job, part) {
   take_sample(job$sample, which(weights > 0), weights[weights > 0])
 }
 
-# `paths` holds a list of paths for each part, whose submodels end at `ends`.
+# `paths` holds a list of paths for each part, whose submodels end at `ends`. Returns list(scores,
+# failed).
 score_parts <- function(job, plan, paths, ends) {
   executor <- new_executor(job$cores, "Projecting")
-  scores <- lapply(seq_along(paths), function(i) {
+  parts <- lapply(seq_along(paths), function(i) {
     score_part(job, plan$parts[[i]], paths[[i]], ends, executor_part(executor, i, length(paths)))
   })
-  gather <- function(name, bind) do.call(bind, lapply(scores, `[[`, name))
-  in_order <- order(gather("row", c))
-  c(
-    lapply(rlang::set_names(c("y", "trials", "offset", "weights")), function(x) {
-      gather(x, c)[in_order]
-    }),
-    lapply(rlang::set_names(c("elpd", "mean")), function(x) take(gather(x, rbind), in_order))
+  gather <- function(name, bind) do.call(bind, lapply(parts, `[[`, name))
+  rows <- gather("row", c)
+  scores <- c(
+    lapply(rlang::set_names(c("y", "trials", "offset", "weights")), gather, c),
+    lapply(rlang::set_names(c("elpd", "mean")), gather, rbind)
   )
+  repeats <- plan$repeats %||% 1L
+  if (repeats > 1) {
+    scores <- pool_repeats(scores, rows, repeats)
+  } else {
+    scores <- lapply(scores, take, order(rows))
+  }
+  list(scores = scores, failed = count_failed(parts))
+}
+
+# A row's log score is averaged. Its prediction is the first split's, since an average of different
+# submodels' predictions would be better than that of any one.
+pool_repeats <- function(scores, rows, repeats) {
+  pooled <- lapply(scores, take, match(sort(unique(rows)), rows))
+  totals <- as.vector(rowsum(scores$weights, rows))
+  pooled$elpd <- unname(rowsum(scores$elpd * scores$weights, rows)) / totals
+  pooled$weights <- totals / repeats
+  pooled
 }
 
 score_part <- function(job, part, paths, ends, executor) {
@@ -109,7 +136,7 @@ score_part <- function(job, part, paths, ends, executor) {
   held_out <- c(
     projection_input(model, held, job$layout),
     list(
-      seen = is.null(part$model) && is.null(part$sample),
+      seen_as = as.integer(if (is.null(part$model)) part$held$positions),
       elpd = part$elpd,
       path_of = part$path_of %||% rep(1L, length(part$elpd))
     )
@@ -123,7 +150,8 @@ score_part <- function(job, part, paths, ends, executor) {
     offset = held$cases$offset,
     weights = part$counts %||% held$cases$weights,
     elpd = cbind(scores$elpd, part$elpd),
-    mean = scores$mean
+    mean = scores$mean,
+    failed = scores$failed
   )
 }
 

@@ -7,16 +7,23 @@
 #' # Projection
 #'
 #' Each posterior draw becomes the submodel whose predictive distribution is closest to that draw's
-#' in Kullback-Leibler divergence. The dispersion is projected too, so a submodel's prediction
-#' intervals widen for what it leaves out. A draw of a linear reference projected onto all its terms
-#' is unchanged.
+#' in Kullback-Leibler divergence. The dispersion is projected too, from each row's leave-one-out
+#' gap, so a submodel's prediction intervals widen for what it leaves out of new rows. A draw of a
+#' linear reference projected onto all its terms is unchanged. A warning counts any projections
+#' that do not converge.
 #'
 #' # Search
 #'
-#' The search aims at the reference's posterior mean prediction. `"forward"` adds the term that
-#' lowers the divergence most. `"l1"` takes the order of entry along the path of the group lasso,
-#' which tends to need more terms for the same score. In both, all the columns of a term enter
-#' together, and an interaction waits for its lower-order terms.
+#' The search aims at the reference's posterior mean prediction. `"forward"` adds the term with the
+#' most net gain. `"l1"` takes the order of entry along the path of the group lasso, which tends to
+#' need more terms for the same score. In both:
+#'
+#' * All the columns of a term enter together. Each also fits noise, so it is charged about one unit
+#'   of ELPD, or less where the reference has already shrunk that noise away.
+#' * An interaction bids together with the lower-order terms that it lacks, for their mean net gain.
+#'   They still enter first.
+#' * Given the reference's predictions, shifting or rescaling a predictor changes no order, if the
+#'   lower-order terms of its products are in scope.
 #'
 #' With up to 15 candidates and no `max_terms`, every size is scored. With more, the search goes on
 #' until five further terms have raised the ELPD by less than 1. While no submodel has reached the
@@ -25,7 +32,8 @@
 #'
 #' # Validation
 #'
-#' * `"loo"` repeats the search with each row left out by Pareto smoothed importance sampling. Its
+#' * `"loo"` leaves each row out of the reference, by Pareto smoothed importance sampling, and out
+#'   of the search and the projection. Of a row with a frequency weight, one copy is left out. Its
 #'   time grows with the square of the rows.
 #' * `"kfold"` refits the reference and repeats the search without each fold: see
 #'   [kfold()][kfold.bayesift_fit].
@@ -33,12 +41,14 @@
 #' * `"none"` searches once, and scores by leaving out each row. The search has seen that row, so
 #'   the scores are optimistic.
 #' * `"auto"` is `"loo"`, with an exact refit for each of up to ten rows whose Pareto k is high. If
-#'   there are more, it is `"kfold"`. Past 1,000 rows, the rows are dealt into 20 to 100 folds, and
-#'   the search is repeated with each fold's influence removed to first order. The printout says
-#'   what was done.
+#'   there are more, it is `"kfold"`. If such a refit fails, a warning says why, and importance
+#'   sampling stands in. Past 1,000 rows, the rows are dealt at random into 20 to 100 folds, and the
+#'   search is repeated without each fold's rows and, to first order, their influence on the
+#'   reference. The printout says what was done.
 #'
 #' Where two terms nearly tie, each fold takes the one that its own rows support less, so a
-#' validated score can dip at that size. [term_stability()] shows such ties.
+#' validated score can dip at that size. [term_stability()] shows such ties, and `repeats` smooths
+#' them.
 #'
 #' @param reference A fit from [bayes_glm()], [bayes_lm()] or [bayes_bart()], or anything that
 #'   [as_reference()] accepts.
@@ -52,18 +62,21 @@
 #' @param groups A named list of character vectors: terms that enter together, and count as one.
 #' @param keep A character vector of terms or groups that are always in. They take the first sizes.
 #' @param cost A numeric vector of measurement costs, named by variable; the rest cost 1. The search
-#'   then adds the term with the most gain for its cost. A variable is paid for once, however many
-#'   terms use it.
+#'   then adds the term with the most net gain for its cost. Terms with no net gain follow, whatever
+#'   they cost. A variable is paid for once, however many terms use it.
 #' @param path Submodels to score, with no search: a character vector of terms in order, a list of
 #'   character vectors (taken from the shortest to the longest), or a result of
 #'   [variable_importance()]. A size then counts steps along the path.
 #' @param penalty A number: a ridge penalty on standardised columns, which shrinks the coefficient
-#'   of an uncorrelated one by about `1 / (1 + penalty)`. Even at 0, separated and collinear
-#'   projections stay finite.
+#'   of an uncorrelated one by about `1 / (1 + penalty)`. A product's columns are first freed of its
+#'   lower-order terms. Even at 0, separated and collinear projections stay finite.
 #' @param folds A whole number of stratified folds, or a vector with a fold label for each row.
 #'   Giving it asks for `"kfold"`, whose default is 10.
 #' @param test A data frame of new rows with their responses. Giving it asks for `"test"`.
 #' @param ... Must be empty.
+#' @param repeats A whole number of random K-fold splits, over which each row's log score is
+#'   averaged. Statistics of the predictions, such as RMSE, use the first split. Giving it asks for
+#'   `"kfold"`.
 #' @param data A data frame: the one that the reference was fitted to. It is needed only for new
 #'   terms made from columns that the reference did not use.
 #' @param seed A whole number that fixes any folds and refits, or `NULL`.
@@ -100,6 +113,7 @@ select_terms <- function(
   folds = NULL,
   test = NULL,
   ...,
+  repeats = NULL,
   data = NULL,
   seed = NULL,
   cores = getOption("mc.cores", 2),
@@ -111,8 +125,9 @@ select_terms <- function(
     refuse("Give {.arg search} or {.arg path}, not both.")
   }
   search <- check_choice(search)
-  validate <- read_validation(check_choice(validate), folds, test, reference)
+  validate <- read_validation(check_choice(validate), folds, repeats, test, reference)
   folds <- if (!is.null(folds)) read_folds(folds, reference)
+  repeats <- read_repeats(repeats, folds)
   seed <- if (!is.null(seed)) resolve_seed(seed)
   penalty <- check_penalty(penalty)
   can_rebuild <- is.null(scope) && penalty == 0 && coefficient_count(reference) > 0
@@ -122,8 +137,9 @@ select_terms <- function(
   job <- new_job(reference, scope, space$units, penalty, check_whole(cores, min = 1))
   job$draws <- scoring_draws(control, length(job$positions))
   job[c("method", "rules", "can_rebuild")] <- list(search, space$rules, can_rebuild)
-  plan <- plan_validation(job, validate, folds, test, seed)
+  plan <- plan_validation(job, validate, folds, repeats, test, seed)
   found <- if (is.null(path)) follow_search(job, plan, space) else follow_path(job, plan, space)
+  caution_failed(found$failed, "the order of terms and their scores")
   found$steps <- name_steps(found$steps, space$groups, scope$design)
   found$scores <- rescore_absent_levels(found, job, scope, plan)
   reference$refit <- NULL
@@ -131,8 +147,8 @@ select_terms <- function(
     c(
       list(format = current_format, reference = reference, scope = scope, penalty = penalty),
       space[c("groups", "costs", "forced")],
-      list(validation = summarize_plan(plan, job)),
-      found
+      list(validation = summarize_plan(plan, job, found$failed)),
+      found[names(found) != "failed"]
     ),
     class = "bayesift_selection"
   )
@@ -181,23 +197,36 @@ follow_search <- function(job, plan, space) {
     order = found$order,
     units = names(space$units),
     scores = found$scores,
-    folds = if (validated) list(orders = found$fold_orders, votes = found$votes)
+    folds = if (validated) list(orders = found$fold_orders, votes = found$votes),
+    failed = found$failed
   )
 }
 
 follow_path <- function(job, plan, space) {
   path <- path_entries(space$steps)
-  paths <- rep(list(list(match(path$entries, unlist(space$units)))), length(plan$parts))
-  list(search = "path", steps = space$steps, scores = score_parts(job, plan, paths, path$ends))
+  terms <- unlist(space$units)
+  paths <- rep(list(list(match(path$entries, terms))), length(plan$parts))
+  # A product is freed only of the lower-order terms that every submodel with it holds.
+  steps <- lapply(space$steps, match, terms)
+  lower <- lower_order_terms(job$design)
+  for (step in steps) {
+    lower[step] <- lapply(lower[step], intersect, step)
+  }
+  job$layout$products <- product_columns(job$design, lower)
+  c(list(search = "path", steps = space$steps), score_parts(job, plan, paths, path$ends))
 }
 
-summarize_plan <- function(plan, job) {
+summarize_plan <- function(plan, job, failed) {
+  repeats <- plan$repeats %||% 1L
+  folds <- if (plan$method == "kfold") ceiling(length(plan$parts) / repeats) else plan$fold_of
   list(
     method = plan$method,
     rows = if (plan$method == "test") length(plan$parts[[1]]$elpd) else length(job$positions),
-    folds = if (plan$method == "kfold") length(plan$parts) else max(plan$fold_of, 0),
+    folds = max(folds, 0),
+    repeats = repeats,
     high = plan$high %||% 0,
-    refits = plan$refits %||% 0
+    refits = plan$refits %||% 0,
+    failed = failed
   )
 }
 

@@ -4,6 +4,14 @@
 #' ordinary model that needs only its own columns in `newdata`. Its intervals carry the reference's
 #' uncertainty, and its dispersion allows for the terms left out.
 #'
+#' The dispersion comes from the gap between the reference and the submodel at each row, with that
+#' row left out of the projection. Terms that a search chose fit its rows better than they fit new
+#' ones. So when a size is taken from a validated selection whose folds chose different terms, the
+#' gaps are widened to those of its held-out rows. The selection's scores are from before this
+#' widening, and so err on the low side. Naming `terms` never widens them.
+#'
+#' A warning counts any draws whose projection does not converge.
+#'
 #' @param x A selection, a fit, anything that [as_reference()] accepts, or a result of
 #'   [variable_importance()].
 #' @param size A whole number: a size of the selection. `NULL` takes that of [selected_terms()].
@@ -42,7 +50,26 @@ submodel.bayesift_selection <- function(
   } else {
     find_terms(terms, x$scope$design, "terms", x$groups)
   }
-  project_onto(x$reference, x$scope, chosen, x$penalty, draws, cores, match.call())
+  gap <- if (is.null(terms)) validated_gap(x, size) else 0
+  project_onto(x$reference, x$scope, chosen, x$penalty, draws, cores, match.call(), gap)
+}
+
+# A gap counts for no more than this many typical ones, so that an outlier can't widen every row.
+most_typical_gaps <- 5
+
+# The mean link-scale gap between the reference and the folds' submodels, on held-out rows. It is 0
+# when every fold chose the same terms, as the search then has no optimism to allow for.
+validated_gap <- function(selection, size) {
+  agrees <- function(order) setequal(order[seq_len(size)], selection$order[seq_len(size)])
+  if (all(vapply(selection$folds$orders, agrees, TRUE))) {
+    return(0)
+  }
+  means <- selection$scores$mean[, c(size + 1, ncol(selection$scores$mean)), drop = FALSE]
+  link <- stats::make.link(selection$reference$family$link)$linkfun
+  gaps <- abs(link(means[, 1]) - link(means[, 2]))
+  usable <- is.finite(gaps)
+  gaps <- pmin(gaps[usable], most_typical_gaps * stats::median(gaps[usable]))
+  sum(gaps * selection$scores$weights[usable]) / sum(selection$scores$weights)
 }
 
 #' @rdname submodel
@@ -68,14 +95,15 @@ submodel.default <- function(
   project_onto(reference, scope, chosen, check_penalty(penalty), draws, cores, match.call())
 }
 
-project_onto <- function(reference, scope, terms, penalty, draws, cores, call) {
+project_onto <- function(reference, scope, terms, penalty, draws, cores, call, validated_gap = 0) {
   check_hierarchy(terms, scope$design, "terms")
   scope <- submodel_scope(scope, terms)
   job <- new_job(reference, scope, as.list(seq_along(terms)), penalty, check_whole(cores, min = 1))
   draws <- draws %||% max(400, 2e7 %/% length(job$positions))
   positions <- spaced_draws(reference, check_whole(draws, min = 1))
-  projected <- project_draws(job, positions)
-  colnames(projected) <- parameter_names(column_names(job$design), reference$family)
+  projected <- project_draws(job, positions, validated_gap)
+  caution_failed(projected$failed, "those draws")
+  colnames(projected$draws) <- parameter_names(column_names(job$design), reference$family)
   complete <- length(job$positions) == length(scope$rows$y)
   call[[1]] <- quote(submodel)
   new_model(
@@ -87,10 +115,11 @@ project_onto <- function(reference, scope, terms, penalty, draws, cores, call) {
       rows = if (complete) scope$rows else take_rows(scope$rows, job$positions),
       na.action = if (complete) reference$na.action
     ),
-    projected,
+    projected$draws,
     if (length(positions) == nrow(reference$draws)) reference$chains else 1L,
     source = model_title(reference),
-    penalty = penalty
+    penalty = penalty,
+    failed = projected$failed
   )
 }
 

@@ -12,10 +12,12 @@ most_exact_refits <- 10
 # `validate = "auto"` gives each row its own search up to this many rows.
 most_row_searches <- 1000
 
-read_validation <- function(validate, folds, test, reference) {
-  given <- c(kfold = "folds", test = "test")[!c(is.null(folds), is.null(test))]
+read_validation <- function(validate, folds, repeats, test, reference) {
+  given <- c(kfold = "folds", kfold = "repeats", test = "test")
+  given <- given[!c(is.null(folds), is.null(repeats), is.null(test))]
+  given <- given[!duplicated(names(given))]
   if (length(given) == 2) {
-    refuse("Give {.arg folds} or {.arg test}, not both.")
+    refuse("Give {.arg {given[1]}} or {.arg test}, not both.")
   }
   if (length(given) == 1) {
     if (!validate %in% c("auto", names(given))) {
@@ -32,11 +34,23 @@ read_validation <- function(validate, folds, test, reference) {
   validate
 }
 
-plan_validation <- function(job, validate, folds, test, seed) {
+# `folds` is from read_folds(), or NULL.
+read_repeats <- function(repeats, folds) {
+  repeats <- check_whole(repeats %||% 1L, min = 1, arg = "repeats")
+  if (repeats > 1 && length(folds) > 1) {
+    refuse(
+      "{.arg repeats} needs random splits, but {.arg folds} fixes each row's fold.",
+      i = "Give {.arg folds} as a number."
+    )
+  }
+  repeats
+}
+
+plan_validation <- function(job, validate, folds, repeats, test, seed) {
   switch(
     validate,
     test = plan_test(job, test),
-    kfold = plan_kfold(job, folds, seed),
+    kfold = plan_kfold(job, folds, repeats, seed),
     plan_loo(job, validate, seed)
   )
 }
@@ -64,14 +78,23 @@ plan_test <- function(job, test) {
   list(method = "test", parts = list(part), cases = take_cases(linear, linear$places[usable]))
 }
 
-plan_kfold <- function(job, folds, seed) {
+plan_kfold <- function(job, folds, repeats, seed) {
   seed <- resolve_seed(seed)
-  folds <- make_folds(folds %||% read_folds(NULL, job$reference), model_rows(job$reference), seed)
-  folds <- Filter(function(fold) any(fold$positions %in% job$positions), folds)
-  if (length(folds) < 2) {
-    refuse("Only one of the {.arg folds} has rows with no missing values.")
-  }
-  list(method = "kfold", parts = refitted_parts(job, folds, seed, rep(1, length(folds))))
+  seeds <- c(seed, with_own_seed(seed, sample.int(.Machine$integer.max, repeats - 1)))
+  folds <- folds %||% read_folds(NULL, job$reference)
+  splits <- lapply(seq_len(repeats), function(number) {
+    split <- make_folds(folds, model_rows(job$reference), seeds[number])
+    split <- Filter(function(fold) any(fold$positions %in% job$positions), split)
+    if (length(split) < 2) {
+      refuse("Only one of the {.arg folds} has rows with no missing values.")
+    }
+    lapply(split, function(fold) {
+      replace(fold, "label", paste0(fold$label, if (repeats > 1) paste(" of repeat", number)))
+    })
+  })
+  folds <- unlist(splits, recursive = FALSE)
+  parts <- refitted_parts(job, folds, seed, rep(1, length(folds)))
+  list(method = "kfold", parts = parts, repeats = repeats)
 }
 
 # `folds` are of the reference's rows, of which the job may have only some.
@@ -96,16 +119,21 @@ refitted_parts <- function(job, folds, seed, votes) {
 # Adds `fold_of`, each row's fold or 0, and unless they are many the `weights` of each fold's draws.
 plan_loo <- function(job, validate, seed) {
   weights <- job$sample$cases$weights
-  fold_of <- loo_folds(length(weights), if (is.null(job$rules)) "none" else validate)
+  fold_of <- loo_folds(length(weights), if (is.null(job$rules)) "none" else validate, seed)
   at_once <- max(fold_of) <= folds_at_once(job)
   scores <- weigh_folds(job, job$sample$cases, fold_of * at_once)
   high <- which(scores$pareto_k > pareto_threshold(nrow(job$reference$draws)))
   mended <- validate == "auto" && can_refit(job$reference) && length(weights) > 1
   if (mended && length(high) > most_exact_refits) {
-    return(c(plan_kfold(job, NULL, seed), high = length(high)))
+    plan <- unless_refit_fails(plan_kfold(job, NULL, 1L, seed))
+    if (!is.null(plan)) {
+      return(c(plan, high = length(high)))
+    }
+    mended <- FALSE
   }
-  refitted <- if (mended) high else integer()
-  caution_high_k(length(high) - length(refitted), length(weights), job$reference)
+  exact <- if (mended) exact_parts(job, high, seed)
+  refitted <- unlist(lapply(exact, function(part) part$held$positions))
+  caution_high_k(length(high) - length(refitted), length(weights), validate != "auto" && can_refit(job$reference))
   good <- setdiff(seq_along(weights), refitted)
   part <- list(
     held = list(positions = good, weights = weights[good]),
@@ -115,7 +143,7 @@ plan_loo <- function(job, validate, seed) {
   )
   list(
     method = if (validate == "none") "none" else "loo",
-    parts = c(if (length(good) > 0) list(part), exact_parts(job, refitted, seed)),
+    parts = c(if (length(good) > 0) list(part), exact),
     fold_of = fold_of,
     weights = if (at_once) scores$weights,
     high = length(high),
@@ -123,45 +151,62 @@ plan_loo <- function(job, validate, seed) {
   )
 }
 
-# Each of `rows` is scored by a refit without one copy of it.
+# The user did not ask for these refits, so importance sampling stands in for one that fails.
+unless_refit_fails <- function(code) {
+  tryCatch(code, bayesift_error = function(error) {
+    caution("{conditionMessage(error)}", i = "Importance sampling is used instead.")
+    NULL
+  })
+}
+
+# Each of `rows` that can be is scored by a refit without one copy of it.
 exact_parts <- function(job, rows, seed) {
   if (length(rows) == 0) {
     return(list())
   }
+  seed <- resolve_seed(seed)
   weights <- job$sample$cases$weights[rows]
-  folds <- Map(list, positions = job$positions[rows], weights = pmin(weights, 1))
-  Map(c, refitted_parts(job, folds, resolve_seed(seed), weights), counts = weights)
+  positions <- job$positions[rows]
+  labels <- vapply(positions, row_label, "", data = model_rows(job$reference)$data)
+  folds <- Map(list, positions = positions, weights = pmin(weights, 1), label = labels)
+  refit <- function(i) Map(c, refitted_parts(job, folds[i], seed, weights[i]), counts = weights[i])
+  tryCatch(refit(seq_along(rows)), bayesift_error = function(error) {
+    unlist(lapply(seq_along(rows), function(i) unless_refit_fails(refit(i))), recursive = FALSE)
+  })
 }
 
-caution_high_k <- function(high, size, reference) {
+caution_high_k <- function(high, size, could_refit) {
   if (high > 0) {
     caution(
       "{high} of {size} rows {cli::qty(high)}ha{?s/ve} a high Pareto k, so the scores may be too
        optimistic.",
-      i = if (can_refit(reference)) "{.code validate = \"auto\"} refits where it is needed."
+      i = if (could_refit) "{.code validate = \"auto\"} refits where it is needed."
     )
   }
 }
 
 # A search for every row would cost the square of the rows, so many rows share searches.
-loo_folds <- function(size, validate) {
+loo_folds <- function(size, validate, seed) {
   if (validate == "none") {
     return(integer(size))
   }
   if (validate == "loo" || size <= most_row_searches) {
     return(seq_len(size))
   }
-  with_own_seed(1, sample(rep_len(seq_len(max(1e5 %/% size, 20)), size)))
+  with_own_seed(resolve_seed(seed), sample(rep_len(seq_len(max(1e5 %/% size, 20)), size)))
 }
 
 # Each fold needs a number for every row and for every draw.
 folds_at_once <- function(job) max(1e7 %/% max(nrow(job$sample$x), nrow(job$reference$draws)), 20)
 
+# Each row's column among the folds' weights, or 0.
+fold_columns <- function(fold_of) fold_of + (fold_of > 0L)
+
 # Returns list(elpd, pareto_k, weights). The first column of `weights` is for the whole data.
 weigh_folds <- function(job, cases, fold_of) {
   cpp_weigh_folds(
     predictive_input(job$reference, cases),
-    fold_of + (fold_of > 0L),
+    fold_columns(fold_of),
     max(fold_of) + 1L,
     new_executor(job$cores, "Cross-validating")
   )

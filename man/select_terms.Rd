@@ -18,6 +18,7 @@ select_terms(
   folds = NULL,
   test = NULL,
   ...,
+  repeats = NULL,
   data = NULL,
   seed = NULL,
   cores = getOption("mc.cores", 2),
@@ -44,16 +45,16 @@ means the reference's terms.}
 \item{keep}{A character vector of terms or groups that are always in. They take the first sizes.}
 
 \item{cost}{A numeric vector of measurement costs, named by variable; the rest cost 1. The search
-then adds the term with the most gain for its cost. A variable is paid for once, however many
-terms use it.}
+then adds the term with the most net gain for its cost. Terms with no net gain follow, whatever
+they cost. A variable is paid for once, however many terms use it.}
 
 \item{path}{Submodels to score, with no search: a character vector of terms in order, a list of
 character vectors (taken from the shortest to the longest), or a result of
 \code{\link[=variable_importance]{variable_importance()}}. A size then counts steps along the path.}
 
 \item{penalty}{A number: a ridge penalty on standardised columns, which shrinks the coefficient
-of an uncorrelated one by about \code{1 / (1 + penalty)}. Even at 0, separated and collinear
-projections stay finite.}
+of an uncorrelated one by about \code{1 / (1 + penalty)}. A product's columns are first freed of its
+lower-order terms. Even at 0, separated and collinear projections stay finite.}
 
 \item{folds}{A whole number of stratified folds, or a vector with a fold label for each row.
 Giving it asks for \code{"kfold"}, whose default is 10.}
@@ -61,6 +62,10 @@ Giving it asks for \code{"kfold"}, whose default is 10.}
 \item{test}{A data frame of new rows with their responses. Giving it asks for \code{"test"}.}
 
 \item{...}{Must be empty.}
+
+\item{repeats}{A whole number of random K-fold splits, over which each row's log score is
+averaged. Statistics of the predictions, such as RMSE, use the first split. Giving it asks for
+\code{"kfold"}.}
 
 \item{data}{A data frame: the one that the reference was fitted to. It is needed only for new
 terms made from columns that the reference did not use.}
@@ -84,16 +89,24 @@ learnt from. Nothing is refitted unless the validation calls for it.
 }
 \section{Projection}{
 Each posterior draw becomes the submodel whose predictive distribution is closest to that draw's
-in Kullback-Leibler divergence. The dispersion is projected too, so a submodel's prediction
-intervals widen for what it leaves out. A draw of a linear reference projected onto all its terms
-is unchanged.
+in Kullback-Leibler divergence. The dispersion is projected too, from each row's leave-one-out
+gap, so a submodel's prediction intervals widen for what it leaves out of new rows. A draw of a
+linear reference projected onto all its terms is unchanged. A warning counts any projections
+that do not converge.
 }
 
 \section{Search}{
-The search aims at the reference's posterior mean prediction. \code{"forward"} adds the term that
-lowers the divergence most. \code{"l1"} takes the order of entry along the path of the group lasso,
-which tends to need more terms for the same score. In both, all the columns of a term enter
-together, and an interaction waits for its lower-order terms.
+The search aims at the reference's posterior mean prediction. \code{"forward"} adds the term with the
+most net gain. \code{"l1"} takes the order of entry along the path of the group lasso, which tends to
+need more terms for the same score. In both:
+\itemize{
+\item All the columns of a term enter together. Each also fits noise, so it is charged about one unit
+of ELPD, or less where the reference has already shrunk that noise away.
+\item An interaction bids together with the lower-order terms that it lacks, for their mean net gain.
+They still enter first.
+\item Given the reference's predictions, shifting or rescaling a predictor changes no order, if the
+lower-order terms of its products are in scope.
+}
 
 With up to 15 candidates and no \code{max_terms}, every size is scored. With more, the search goes on
 until five further terms have raised the ELPD by less than 1. While no submodel has reached the
@@ -103,7 +116,8 @@ until ten have.
 
 \section{Validation}{
 \itemize{
-\item \code{"loo"} repeats the search with each row left out by Pareto smoothed importance sampling. Its
+\item \code{"loo"} leaves each row out of the reference, by Pareto smoothed importance sampling, and out
+of the search and the projection. Of a row with a frequency weight, one copy is left out. Its
 time grows with the square of the rows.
 \item \code{"kfold"} refits the reference and repeats the search without each fold: see
 \link[=kfold.bayesift_fit]{kfold()}.
@@ -111,13 +125,15 @@ time grows with the square of the rows.
 \item \code{"none"} searches once, and scores by leaving out each row. The search has seen that row, so
 the scores are optimistic.
 \item \code{"auto"} is \code{"loo"}, with an exact refit for each of up to ten rows whose Pareto k is high. If
-there are more, it is \code{"kfold"}. Past 1,000 rows, the rows are dealt into 20 to 100 folds, and
-the search is repeated with each fold's influence removed to first order. The printout says
-what was done.
+there are more, it is \code{"kfold"}. If such a refit fails, a warning says why, and importance
+sampling stands in. Past 1,000 rows, the rows are dealt at random into 20 to 100 folds, and the
+search is repeated without each fold's rows and, to first order, their influence on the
+reference. The printout says what was done.
 }
 
 Where two terms nearly tie, each fold takes the one that its own rows support less, so a
-validated score can dip at that size. \code{\link[=term_stability]{term_stability()}} shows such ties.
+validated score can dip at that size. \code{\link[=term_stability]{term_stability()}} shows such ties, and \code{repeats} smooths
+them.
 }
 
 \examples{

@@ -50,8 +50,8 @@ as 400 when there are many rows.}
 terms made from columns that the reference did not use.}
 
 \item{penalty}{A number: a ridge penalty on standardised columns, which shrinks the coefficient
-of an uncorrelated one by about \code{1 / (1 + penalty)}. Even at 0, separated and collinear
-projections stay finite.}
+of an uncorrelated one by about \code{1 / (1 + penalty)}. A product's columns are first freed of its
+lower-order terms. Even at 0, separated and collinear projections stay finite.}
 }
 \value{
 A model: see \link[=predict.bayesift_model]{predict()} and \link{parameters}.
@@ -60,6 +60,15 @@ A model: see \link[=predict.bayesift_model]{predict()} and \link{parameters}.
 Projects the reference's posterior onto some of its terms: see \code{\link[=select_terms]{select_terms()}}. The result is an
 ordinary model that needs only its own columns in \code{newdata}. Its intervals carry the reference's
 uncertainty, and its dispersion allows for the terms left out.
+}
+\details{
+The dispersion comes from the gap between the reference and the submodel at each row, with that
+row left out of the projection. Terms that a search chose fit its rows better than they fit new
+ones. So when a size is taken from a validated selection whose folds chose different terms, the
+gaps are widened to those of its held-out rows. The selection's scores are from before this
+widening, and so err on the low side. Naming \code{terms} never widens them.
+
+A warning counts any draws whose projection does not converge.
 }
 \examples{
 fit <- bayes_glm(mpg ~ wt + hp + qsec + drat, mtcars)

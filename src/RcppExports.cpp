@@ -420,27 +420,30 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_search
-Rcpp::List cpp_search(const Rcpp::List& input, const Rcpp::List& rules, const std::string& method, SEXP weights, const Rcpp::List& executor);
-RcppExport SEXP _bayesift_cpp_search(SEXP inputSEXP, SEXP rulesSEXP, SEXP methodSEXP, SEXP weightsSEXP, SEXP executorSEXP) {
+Rcpp::List cpp_search(const Rcpp::List& input, const Rcpp::List& rules, const std::string& method, SEXP weights, SEXP fold_of, int noise_draws, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_search(SEXP inputSEXP, SEXP rulesSEXP, SEXP methodSEXP, SEXP weightsSEXP, SEXP fold_ofSEXP, SEXP noise_drawsSEXP, SEXP executorSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type fold_of(fold_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type noise_draws(noise_drawsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_search(input, rules, method, weights, executor));
+    rcpp_result_gen = Rcpp::wrap(cpp_search(input, rules, method, weights, fold_of, noise_draws, executor));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_project
-Rcpp::NumericMatrix cpp_project(const Rcpp::List& input, const Rcpp::List& executor);
-RcppExport SEXP _bayesift_cpp_project(SEXP inputSEXP, SEXP executorSEXP) {
+Rcpp::List cpp_project(const Rcpp::List& input, double validated_gap, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_project(SEXP inputSEXP, SEXP validated_gapSEXP, SEXP executorSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< double >::type validated_gap(validated_gapSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_project(input, executor));
+    rcpp_result_gen = Rcpp::wrap(cpp_project(input, validated_gap, executor));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -495,8 +498,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_link", (DL_FUNC) &_bayesift_cpp_link, 2},
     {"_bayesift_cpp_inverse_link", (DL_FUNC) &_bayesift_cpp_inverse_link, 2},
     {"_bayesift_cpp_weigh_folds", (DL_FUNC) &_bayesift_cpp_weigh_folds, 4},
-    {"_bayesift_cpp_search", (DL_FUNC) &_bayesift_cpp_search, 5},
-    {"_bayesift_cpp_project", (DL_FUNC) &_bayesift_cpp_project, 2},
+    {"_bayesift_cpp_search", (DL_FUNC) &_bayesift_cpp_search, 7},
+    {"_bayesift_cpp_project", (DL_FUNC) &_bayesift_cpp_project, 3},
     {"_bayesift_cpp_score_paths", (DL_FUNC) &_bayesift_cpp_score_paths, 5},
     {NULL, NULL, 0}
 };

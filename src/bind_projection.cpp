@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 #include <string>
 
@@ -37,19 +38,30 @@ class ProjectionInput {
         penalty_(Rcpp::as<double>(input["penalty"])) {
     const MatrixView x = bind::as_matrix(input["x"], "rows");
     bind::require(x.rows > 0 && x.rows == reference().link.rows(), "rows");
-    candidates_ = {
-        x, bind::as_array(input["offset"], x.rows, "rows"), Rcpp::as<bool>(input["intercept"]), {}};
+    const Observations rows = reference().rows;
+    const auto is_positive = [](double weight) { return weight > 0.0; };
+    bind::require(std::all_of(rows.weights, rows.weights + rows.size, is_positive), "rows");
+    candidates_.x = x;
+    candidates_.offset = bind::as_array(input["offset"], x.rows, "rows");
+    candidates_.intercept = Rcpp::as<bool>(input["intercept"]);
     Index next = candidates_.intercept ? 1 : 0;
     for (const Index last : as_indices(input["widths"], x.cols)) {
       candidates_.units.push_back({next, last + 1});
       next += last + 1;
     }
     bind::require(next == x.cols && penalty_ >= 0.0, "terms");
+    for (const Rcpp::List product : Rcpp::as<Rcpp::List>(input["products"])) {
+      const Indices own = as_indices(product["columns"], x.cols);
+      const Indices lower = as_indices(product["lower"], x.cols);
+      bind::require(!own.empty() && !lower.empty() && own[0] + length(own) <= x.cols, "terms");
+      candidates_.products.push_back({{own[0], length(own)}, lower});
+    }
   }
 
   Predictive reference() const { return reference_.view(); }
   const Candidates& candidates() const { return candidates_; }
   Index units() const { return length(candidates_.units); }
+  double penalty() const { return penalty_; }
   Problem problem() const { return {reference(), candidates_, penalty_}; }
 
  private:
@@ -92,49 +104,56 @@ Rcpp::List cpp_weigh_folds(const Rcpp::List& input, SEXP fold_of, int folds,
 }
 
 // One order of units for each column of `weights`, of which the first is for the whole data.
+// `fold_of` gives each row's column, or 0.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_search(const Rcpp::List& input, const Rcpp::List& rules, const std::string& method,
-                      SEXP weights, const Rcpp::List& executor) {
+                      SEXP weights, SEXP fold_of, int noise_draws, const Rcpp::List& executor) {
   const ProjectionInput projection(input);
   const Predictive reference = projection.reference();
   const SearchRules checked = as_rules(rules, projection.units());
   const MatrixView columns = bind::as_matrix(weights, "draws");
-  bind::require(columns.rows == reference.link.draws() && columns.cols > 0, "draws");
+  bind::require(columns.rows == reference.link.draws() && columns.cols > 0 && noise_draws > 0,
+                "draws");
+  const Indices indices = as_indices(fold_of, columns.cols, 0);
+  bind::require(length(indices) == reference.rows.size, "rows");
+  bind::require(method == "forward" || method == "l1", "search");
   const Executor team = bind::as_executor(executor);
-  const Buffer means = weighted_means(reference, columns, team);
-  const MakeTarget make_target = [&](Index fold) {
-    const double* first = means.data() + fold * reference.rows.size;
-    return reference.family.expect(reference.rows, Buffer(first, first + reference.rows.size),
-                                   typical_aux(reference.aux, columns.column(fold)));
-  };
-  const std::vector<Indices> orders =
-      method == "l1"
-          ? lasso_search(projection.problem(), checked, columns.cols, make_target, team)
-          : forward_search(projection.problem(), checked, columns.cols, make_target, team);
-  Rcpp::List result(columns.cols);
+  const Folds folds(reference, projection.candidates(), projection.penalty(), columns, indices,
+                    noise_draws, team);
+  const std::vector<Found> found =
+      (method == "l1" ? lasso_search : forward_search)(folds, checked, team);
+  Rcpp::List orders(columns.cols);
+  double failed = 0.0;
   for (Index fold = 0; fold < columns.cols; ++fold) {
-    Rcpp::IntegerVector order(length(orders[fold]));
-    for (Index k = 0; k < order.size(); ++k) order[k] = static_cast<int>(orders[fold][k]) + 1;
-    result[fold] = order;
+    Rcpp::IntegerVector order(length(found[fold].order));
+    for (Index k = 0; k < order.size(); ++k) order[k] = static_cast<int>(found[fold].order[k]) + 1;
+    orders[fold] = order;
+    failed += static_cast<double>(found[fold].failures);
   }
-  return result;
+  return Rcpp::List::create(Named("orders") = orders, Named("failed") = failed);
 }
 
 // Projects every draw onto all the units.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_project(const Rcpp::List& input, const Rcpp::List& executor) {
+Rcpp::List cpp_project(const Rcpp::List& input, double validated_gap, const Rcpp::List& executor) {
+  // A draw ends within a millionth of a posterior standard deviation of its exact projection.
+  constexpr double kTolerance = 1e-10;
   const ProjectionInput projection(input);
   const Predictive reference = projection.reference();
   const Problem problem = projection.problem();
   const Executor team = bind::as_executor(executor);
   Indices units(projection.units());
   std::iota(units.begin(), units.end(), 0);
-  const Buffer draws = DrawProjector(reference, problem, team).project({units}, 1e-11, team)[0];
+  const Projections projected =
+      DrawProjector(reference, problem, kTolerance, team, validated_gap).project({units}, team);
+  const Buffer& draws = projected.draws[0];
   const Index count = reference.link.draws();
-  return bind::to_matrix(MatrixView::column_major(draws.data(), count, length(draws) / count));
+  return Rcpp::List::create(Named("draws") = bind::to_matrix(MatrixView::column_major(
+                                draws.data(), count, length(draws) / count)),
+                            Named("failed") = static_cast<double>(projected.failures));
 }
 
-// `held_out` is a projection_input() with seen, elpd and path_of.
+// `held_out` is a projection_input() with seen_as, elpd and path_of.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_score_paths(const Rcpp::List& input, const Rcpp::List& held_out,
                            const Rcpp::List& paths, const std::vector<int>& ends,
@@ -149,16 +168,18 @@ Rcpp::List cpp_score_paths(const Rcpp::List& input, const Rcpp::List& held_out,
   const HeldOut rows{testing.reference(),
                      x,
                      testing.candidates().offset,
-                     Rcpp::as<bool>(held_out["seen"]),
+                     as_indices(held_out["seen_as"], training.candidates().x.rows),
                      bind::as_array(held_out["elpd"], x.rows, "rows"),
                      as_indices(held_out["path_of"], paths.size())};
   bind::require(length(rows.path_of) == x.rows && x.cols == training.candidates().x.cols, "rows");
+  bind::require(rows.seen_as.empty() || length(rows.seen_as) == x.rows, "rows");
   const MatrixView aux = training.reference().aux.values;
   bind::require(rows.reference.aux.values.rows == aux.rows, "draws");
   bind::require(rows.reference.aux.values.cols == aux.cols, "draws");
   Rcpp::NumericMatrix elpd = new_matrix(x.rows, length(ends));
   Rcpp::NumericMatrix mean = new_matrix(x.rows, length(ends) + 1);
-  score_paths(training.reference(), training.problem(), checked, rows, bind::as_executor(executor),
-              {elpd.begin(), mean.begin()});
-  return Rcpp::List::create(Named("elpd") = elpd, Named("mean") = mean);
+  const Index failed = score_paths(training.reference(), training.problem(), checked, rows,
+                                   bind::as_executor(executor), {elpd.begin(), mean.begin()});
+  return Rcpp::List::create(Named("elpd") = elpd, Named("mean") = mean,
+                            Named("failed") = static_cast<double>(failed));
 }

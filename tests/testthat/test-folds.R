@@ -19,7 +19,7 @@ test_that("labels may be given for the rows before missing ones were dropped", {
   data <- selection_data(size = 12)
   data$a[2] <- NA
   fit <- suppressMessages(short_glm(y ~ a, data))
-  expect_equal(read_folds(data$g, fit), as.integer(data$g)[-2])
+  expect_equal(read_folds(data$g, fit), as.integer(data$g)[-2], ignore_attr = TRUE)
   expect_refusal(read_folds(c(NA, 1:10), fit), "missing in row 1")
   expect_refusal(read_folds(rep(1, 11), fit), "two different")
   expect_refusal(read_folds(12, fit), "from 2 to 11")

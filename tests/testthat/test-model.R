@@ -3,7 +3,11 @@ released_formats <- 1
 test_that("objects saved in every released format give their original answers", {
   paths <- test_path("fixtures", sprintf("format-%d.rds", released_formats))
   for (saved in lapply(paths, readRDS)) {
-    expect_equal(lapply(saved$objects, saved_answers, saved$rows), saved$answers, tolerance = 1e-5)
+    answers <- lapply(saved$objects, saved_answers, saved$rows)
+    # A reference is selected from afresh, and only its full submodel's score outlasts the method.
+    smaller <- seq_len(nrow(answers$reference[[1]]) - 1)
+    answers$reference[[1]]$elpd[smaller] <- saved$answers$reference[[1]]$elpd[smaller] <- NA
+    expect_equal(answers, saved$answers, tolerance = 1e-5)
     for (object in saved$objects) {
       expect_output(print(object))
     }

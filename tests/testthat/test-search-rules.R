@@ -23,9 +23,21 @@ test_that("a dear variable waits, and is paid for once", {
   for (search in c("forward", "l1")) {
     expect_false(as.data.frame(quick(cost = c(a = 1e4), search = search))$term[2] == "a")
   }
-  table <- as.data.frame(quick(scope = ~ a * b + I(a^2), cost = c(a = 2, b = 300)))
+  data <- transform(selection_data(), y = y + 0.3 * a^2)
+  fit <- short_glm(y ~ a * b + I(a^2), data)
+  table <- as.data.frame(suppressWarnings(select_terms(fit, cost = c(a = 2, b = 300), seed = 1)))
   expect_equal(table$term[-1], c("a", "I(a^2)", "b", "a:b"))
   expect_equal(table$cost, c(0, 2, 2, 302, 302))
+})
+
+test_that("being cheap does not bring in a term that gains less than its noise", {
+  data <- selection_data(size = 200)
+  data$idle <- withr::with_seed(2, residuals(lm(rnorm(200) ~ a + y, data))) + 0.01 * data$y
+  fit <- short_glm(y ~ a + idle, data)
+  for (search in c("forward", "l1")) {
+    selection <- select_terms(fit, search, "none", cost = c(a = 1e4, idle = 0.01))
+    expect_equal(as.data.frame(selection)$term[-1], c("a", "idle"), label = search)
+  }
 })
 
 test_that("contradictory rules are refused", {

@@ -1,28 +1,53 @@
-labels <- c("a", "b", "c", "d", "g")
+labels <- c("a", "b", "c", "d", "exposure")
+single_columns <- y ~ a + b + c + d + exposure + offset(log(exposure))
 
-test_that("the search equals brute force, on the whole data and in every fold", {
+test_that("the search equals brute force, on the whole data and without each fold's row", {
   for (kind in names(quasi_families)) {
     data <- selection_data(kind, 40, seed = 2)
-    fit <- selection_fit(kind, data = data)
+    fit <- short_glm(single_columns, data, selection_families[[kind]], weights = w)
     selection <- suppressWarnings(select_terms(fit, validate = "loo"))
-    brute_force <- function(target) {
+    brute_force <- function(target, weights) {
       brute_force_order(labels, function(terms) {
-        glm_projection(target, terms, data, quasi_families[[kind]])$deviance
+        glm_projection(target, terms, data, quasi_families[[kind]], weights)$deviance
       })
     }
     means <- predict_draws(fit)
-    expect_equal(as.data.frame(selection)$term[-1], brute_force(colMeans(means)))
+    expect_equal(as.data.frame(selection)$term[-1], brute_force(colMeans(means), data$w))
     orders <- fold_orders(selection)
     rows <- union(which(!duplicated(orders)), 1:4)
     targets <- crossprod(means, loo_weights(fit))
-    expect_equal(orders[rows], lapply(rows, function(i) brute_force(targets[, i])), label = kind)
+    truth <- lapply(rows, function(i) brute_force(targets[, i], data$w - (1:40 == i)))
+    expect_equal(orders[rows], truth, label = kind)
+  }
+})
+
+test_that("a fold's search is that of the data without its rows", {
+  withr::local_seed(1)
+  data <- data.frame(matrix(rt(30 * 8, 2), 30), y = 0)
+  means <- rbind(rowSums(data) + data$X1 * data$X2 + rnorm(30))
+  search_in <- function(rows, method, penalty, fold_of = NULL) {
+    formula <- y ~ . + X1:X2
+    reference <- as_reference(means[, rows, drop = FALSE], formula, data[rows, ], "gaussian", 1)
+    job <- new_job(reference, new_scope(reference, NULL, NULL), as.list(1:9), penalty, 1)
+    job$rules <- c(search_space(job$design, NULL, NULL, NULL, NULL, NULL)$rules, size = 9)
+    job[c("method", "draws")] <- list(method, 1)
+    search_once(job, reference, job$sample, matrix(1, 1, max(fold_of, 0) + 1), fold_of)$orders
+  }
+  fold_of <- c(1:10, rep(11:14, 5))
+  for (method in c("forward", "l1")) {
+    for (penalty in c(0, 0.2)) {
+      orders <- search_in(1:30, method, penalty, fold_of)[-1]
+      expect_gt(length(unique(orders)), 3)
+      deleted <- lapply(1:14, function(fold) search_in(fold_of != fold, method, penalty)[[1]])
+      expect_equal(orders, deleted, label = method)
+    }
   }
 })
 
 test_that("the negative binomial search equals brute force", {
   data <- selection_data("negbin", 40)
   means <- colMeans(predict_draws(selection_fit("negbin", data = data)))
-  reference <- as_reference(rbind(means), y ~ a + b + c + d + g, data, "negbin", 3)
+  reference <- as_reference(rbind(means), reformulate(labels, "y"), data, "negbin", 3)
   counts <- matrix(0:600, 40, 601, byrow = TRUE)
   masses <- dnbinom(counts, mu = means, size = 3)
   expected <- brute_force_order(labels, function(terms) {
@@ -33,18 +58,47 @@ test_that("the negative binomial search equals brute force", {
   expect_equal(as.data.frame(found)$term[-1], expected)
 })
 
-test_that("each row is scored on its own fold's path, with the reference's weights", {
-  data <- selection_data("poisson", 30, seed = 3)
-  fit <- selection_fit("poisson", data = data)
-  selection <- suppressWarnings(select_terms(fit, validate = "loo"))
-  weights <- loo_weights(fit)
-  expect_gt(length(unique(fold_orders(selection))), 1)
-  for (row in which(!duplicated(fold_orders(selection)))) {
-    for (size in c(0, 2, 4)) {
-      small <- submodel(fit, terms = fold_orders(selection)[[row]][seq_len(size)])
-      truth <- log(sum(weights[, row] * exp(log_density(small)[, row])))
-      expect_near(selection$scores$elpd[row, size + 1], truth, 0.002)
+# The row's log score and mean, from a projection without one copy of it.
+deleted_scores <- function(fit, data, kind, row, terms) {
+  rest <- transform(data, w = w - (seq_along(w) == row))
+  aux <- if (length(fit$family$aux) > 0) aux_draws(fit)
+  family <- selection_families[[kind]]
+  reference <- as_reference(predict_draws(fit), formula(fit), rest, family, aux, weights = w)
+  small <- submodel(reference, terms = terms)
+  weights <- loo_weights(fit)[, row]
+  c(
+    elpd = log(sum(weights * exp(log_density(small, data[row, ])))),
+    mean = sum(weights * predict_draws(small, data[row, ]))
+  )
+}
+
+test_that("each row is scored on its own fold's path, by a projection that it is left out of", {
+  for (kind in names(selection_families)) {
+    data <- selection_data(kind, 50, seed = 3)
+    fit <- selection_fit(kind, data = data, weights = w, draws = 100)
+    selection <- suppressWarnings(select_terms(fit, validate = "loo", max_terms = 3))
+    orders <- fold_orders(selection)
+    for (row in head(union(which(!duplicated(orders)), match(1:3, data$w)), 4)) {
+      truth <- deleted_scores(fit, data, kind, row, orders[[row]])
+      expect_near(selection$scores$elpd[row, 4], truth[["elpd"]], 0.01)
+      tolerance <- if (kind == "gaussian") 1e-8 else 0.01
+      expect_equal(selection$scores$mean[row, 4], truth[["mean"]], tolerance = tolerance)
     }
+  }
+})
+
+test_that("a path's rows are left out too, even an outlier or the only one of its level", {
+  data <- transform(selection_data(size = 40), w = 1)
+  data$g <- factor(replace(as.character(data$g), 1, "z"))
+  data$c[2] <- 30
+  fit <- selection_fit(data = data, weights = w, draws = 100)
+  selection <- suppressWarnings(select_terms(fit, path = list(c("c", "g")), validate = "loo"))
+  x <- columns_of(c("c", "g"), data)
+  targets <- crossprod(predict_draws(fit), loo_weights(fit)) - log(data$exposure)
+  for (row in 1:3) {
+    slopes <- lm.fit(x[-row, ], targets[-row, row])$coefficients
+    truth <- sum(x[row, ] * slopes, log(data$exposure[row]), na.rm = TRUE)
+    expect_equal(selection$scores$mean[row, 2], truth, tolerance = 1e-6)
   }
 })
 

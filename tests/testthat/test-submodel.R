@@ -19,15 +19,42 @@ test_that("coefficients are those of glm.fit() on the reference's means", {
   }
 })
 
-test_that("the Gaussian variance gains the mean squared gap", {
+test_that("the Gaussian variance gains the mean squared leave-one-out gap", {
   data <- selection_data()
   fit <- selection_fit(weights = w, draws = 60)
   small <- submodel(fit, terms = "b")
-  gaps <- (predict_draws(fit) - predict_draws(small))^2 %*% data$w / sum(data$w)
-  expect_equal(as.matrix(small)[, "sigma"]^2, as.matrix(fit)[, "sigma"]^2 + drop(gaps))
+  leverages <- hatvalues(lm(y ~ b, data, weights = w)) / data$w
+  gaps <- (predict_draws(fit) - predict_draws(small))^2 %*% (data$w / (1 - leverages)^2)
+  expect_equal(as.matrix(small)[, "sigma"]^2, as.matrix(fit)[, "sigma"]^2 + c(gaps) / sum(data$w))
 })
 
-test_that("coefficients and dispersion together minimise the divergence", {
+test_that("one outlying row, or a level seen once, does not set the dispersion", {
+  data <- selection_data()
+  data$g <- factor(replace(as.character(data$g), 1, "once"))
+  fit <- short_glm(y ~ a + b + g, data, draws = 60)
+  expect_equal(as.matrix(submodel(fit, terms = c("a", "b", "g"))), as.matrix(fit))
+  data$b[2] <- 9999
+  reference <- as_reference(rbind(data$a), y ~ b, data, "gaussian", 1)
+  expect_near(as.matrix(submodel(reference, terms = "b"))[, "sigma"], sqrt(1 + var(data$a)), 0.05)
+})
+
+test_that("intervals of a searched submodel cover new rows", {
+  simulate_rows <- function(rows) {
+    data <- data.frame(matrix(rnorm(rows * 30), rows))
+    transform(data, y = rnorm(rows, 0.5 * rowSums(data), 0.5))
+  }
+  withr::local_seed(1)
+  fresh <- simulate_rows(500)
+  coverage <- replicate(4, {
+    fit <- bayes_lm(y ~ ., simulate_rows(120), draws = 400)
+    selection <- suppressWarnings(select_terms(fit, validate = "loo", max_terms = 10))
+    predicted <- predict(submodel(selection, 10), fresh, interval = "prediction", level = 0.95)
+    mean(fresh$y > predicted$lower & fresh$y < predicted$upper)
+  })
+  expect_near(mean(coverage), 0.93, 0.035)
+})
+
+test_that("coefficients minimise the divergence, and the dispersion that of left-out rows", {
   # Each gives a grid of responses with their masses under one reference mean, and a log density.
   u <- seq(-7, 7, by = 0.05)
   families <- list(
@@ -50,22 +77,45 @@ test_that("coefficients and dispersion together minimise the divergence", {
     data <- selection_data(kind, 30)
     fit <- selection_fit(kind, data = data, weights = w, draws = 60)
     grids <- lapply(predict_draws(fit)[60, ], families[[kind]]$grid, as.matrix(fit)[60, -(1:7)])
-    expected <- function(theta) {
-      eta <- theta[1] + theta[2] * data$a + log(data$exposure)
+    expected <- function(eta, log_aux) {
       each <- function(grid, at) {
-        sum(grid[[2]] * families[[kind]]$density(grid[[1]], at, exp(theta[-(1:2)])))
+        sum(grid[[2]] * families[[kind]]$density(grid[[1]], at, exp(log_aux)))
       }
       sum(data$w * mapply(each, grids, eta))
     }
+    line <- function(theta, rows = data) theta[1] + theta[2] * rows$a + log(rows$exposure)
+    best <- function(from, value) optim(from, value, method = "BFGS", control = list(fnscale = -1))
     ours <- unname(as.matrix(submodel(fit, terms = "a"))[60, ])
-    ours[-(1:2)] <- log(ours[-(1:2)])
-    for (j in seq_along(ours)) {
-      nudge <- replace(0 * ours, j, 1e-3)
-      around <- c(expected(ours - nudge), expected(ours + nudge)) - expected(ours)
-      expect_true(all(around < 0), label = kind)
-      expect_lt(abs(diff(around) / sum(around)), 0.3, label = kind)
-    }
+    joint <- best(c(ours[1:2], log(ours[-(1:2)])), function(x) expected(line(x), x[-(1:2)]))$par
+    expect_near(ours[1:2], joint[1:2], 1e-3)
+
+    means <- predict_draws(fit)[60, , drop = FALSE]
+    left_out <- vapply(
+      1:30,
+      function(row) {
+        rest <- transform(data, w = w - (1:30 == row))
+        formula <- y ~ a + offset(log(exposure))
+        aux <- as.matrix(fit)[60, -(1:7), drop = FALSE]
+        reference <- as_reference(means, formula, rest, kind, aux, weights = w)
+        line(as.matrix(submodel(reference, terms = "a")), data[row, ])
+      },
+      0
+    )
+    truth <- best(joint[-(1:2)], function(log_aux) expected(left_out, log_aux))$par
+    expect_near(log(ours[3]), truth[1], 0.2 * abs(truth[1] - joint[3]))
   }
+})
+
+test_that("a huge level in a Student-t response changes only the intercept", {
+  data <- selection_data("student")
+  means <- outer(c(0.8, 1, 1.2), data$a) + outer(c(1, 0.5, 0.7), data$b)
+  project <- function(level) {
+    shifted <- transform(data, y = y + level)
+    aux <- cbind(sigma = c(1, 1.1, 0.9), df = 3:5)
+    submodel(as_reference(means + level, y ~ a + b, shifted, "student", aux), terms = "a")
+  }
+  far <- expect_no_warning(project(1.7e9))
+  expect_near(as.matrix(far) - rep(c(1.7e9, 0, 0, 0), each = 3), as.matrix(project(0)), 0.01)
 })
 
 test_that("degrees of freedom that the reference fixes stay fixed", {

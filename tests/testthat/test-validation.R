@@ -53,18 +53,47 @@ test_that("many rows share searches, which still removes the search's optimism",
   data <- withr::with_seed(1, data.frame(y = rnorm(1200), matrix(rnorm(1200 * 60), 1200)))
   fit <- bayes_lm(y ~ ., data, seed = 1)
   gain <- function(selection) diff(as.data.frame(selection)$elpd[c(1, 7)])
-  shared <- select_terms(fit, max_terms = 6)
+  shared <- select_terms(fit, max_terms = 6, seed = 1)
   expect_output(print(shared), "in\\s+83\\s+folds")
   expect_gt(gain(select_terms(fit, validate = "none", max_terms = 6)), 3)
   expect_lt(gain(shared), 0)
+  expect_identical(select_terms(fit, max_terms = 6, seed = 1), shared)
+  expect_false(identical(select_terms(fit, max_terms = 6, seed = 2)$scores, shared$scores))
 })
 
 test_that("folds searched in batches give the same result", {
   fit <- selection_fit(data = selection_data(size = 60))
   whole <- suppressWarnings(select_terms(fit, validate = "loo"))
   job <- new_job(fit, whole$scope, as.list(1:5), 0, 1)
-  job$method <- "forward"
+  job[c("method", "draws")] <- list("forward", 400)
   job$rules <- c(search_space(fit$design, NULL, NULL, NULL, NULL, NULL)$rules, size = 5)
-  orders <- search_reference(job, list(fold_of = 1:60), 25)
+  orders <- search_reference(job, list(fold_of = 1:60), 25)$orders
   expect_equal(orders, c(list(whole$order), whole$folds$orders))
+})
+
+test_that("repeats average a row's score over random splits", {
+  data <- selection_data(size = 40)
+  fit <- known_fit(data)
+  once <- select_terms(fit, folds = 4, seed = 1)
+  expect_identical(select_terms(fit, folds = 4, repeats = 1, seed = 1), once)
+  thrice <- select_terms(fit, folds = 4, repeats = 3, seed = 1)
+  facts <- thrice$validation[c("method", "rows", "folds", "repeats")]
+  expect_equal(facts, list(method = "kfold", rows = 40, folds = 4, repeats = 3))
+  expect_equal(thrice$scores[c("y", "weights")], list(y = data$y, weights = rep(1, 40)))
+  expect_length(thrice$folds$orders, 12)
+
+  seeds <- c(1, with_own_seed(1, sample.int(.Machine$integer.max, 2)))
+  truth <- numeric(40)
+  for (fold in unlist(lapply(seeds, make_folds, folds = 4, rows = fit$rows), recursive = FALSE)) {
+    held <- fold$positions
+    truth[held] <- truth[held] + exact_elpd(y ~ a + b + c, data[-held, ], data[held, ]) / 3
+  }
+  expect_near(thrice$scores$elpd[, 5], truth, 0.05)
+
+  weighted <- select_terms(bayes_lm(y ~ a + b, data, weights = w), repeats = 2, folds = 3, seed = 1)
+  expect_equal(weighted$scores$weights, data$w)
+  expect_refusal(select_terms(fit, repeats = 0), "repeats")
+  expect_refusal(select_terms(fit, repeats = 2, folds = data$g), "random splits")
+  expect_refusal(select_terms(fit, repeats = 2, test = data), "not both")
+  expect_refusal(select_terms(fit, validate = "loo", repeats = 2), "no use")
 })

@@ -25,6 +25,7 @@ class Expectation {
   virtual ~Expectation() = default;
 
   const Aux& reference_aux() const { return aux_; }
+  double reference_mean(Index row) const { return y_[row] / rows_.trials[row]; }
 
   // The terms that involve eta. Both derivatives must be asked for.
   virtual LogLikelihood score(const double* eta, const Aux& aux, const RowDerivatives& out) const {

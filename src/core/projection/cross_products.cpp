@@ -32,4 +32,8 @@ void gram(const MatrixView& a, const double* weights, double* out, Index stride)
   }
 }
 
+void add_row_products(double scale, const double* a, const double* b, Index count, double* out) {
+  BAYESIFT_SELECT(add_by_row)(scale, a, b, count, out);
+}
+
 }  // namespace bayesift::projection

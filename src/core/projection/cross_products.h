@@ -1,4 +1,4 @@
-// Weighted inner products between long columns.
+// Weighted products of long columns.
 #pragma once
 
 #include "core/base/views.h"
@@ -12,5 +12,8 @@ void cross_products(const MatrixView& a, const double* weights, const MatrixView
 
 // The same for b = a, at half the cost.
 void gram(const MatrixView& a, const double* weights, double* out, Index stride);
+
+// out += scale * a * b, row by row.
+void add_row_products(double scale, const double* a, const double* b, Index count, double* out);
 
 }  // namespace bayesift::projection

@@ -41,3 +41,11 @@ BAYESIFT_KERNEL void add_cross_products(const MatrixView& a, const double* weigh
     }
   }
 }
+
+BAYESIFT_KERNEL void add_by_row(double scale, const double* a, const double* b, Index count,
+                                double* out) {
+  for (Index i = 0; i < count; i += kLanes) {
+    const Index left = count - i;
+    store(out + i, left, load(out + i, left) + scale * load(a + i, left) * load(b + i, left));
+  }
+}

@@ -35,13 +35,50 @@ std::vector<RowLoo> weigh_folds(const Predictive& reference, Index chains, const
   return results;
 }
 
-Buffer weighted_means(const Predictive& reference, const MatrixView& weights,
-                      const Executor& executor) {
-  const LinkDraws& link = reference.link;
+Folds::Folds(const Predictive& reference, const Candidates& candidates, double penalty,
+             const MatrixView& weights, const Indices& fold_of, Index noise_draws,
+             const Executor& executor)
+    : reference_(reference),
+      candidates_(candidates),
+      penalty_(penalty),
+      weights_(weights),
+      fold_of_(fold_of),
+      noise_(candidates.units.size()) {
+  const bool any_wide = std::any_of(candidates.units.begin(), candidates.units.end(),
+                                    [](const Unit& unit) { return unit.count > 1; });
+  const Index kept_draws = any_wide ? std::min(noise_draws, reference.link.draws()) : 0;
+  Buffer kept(reference.rows.size * kept_draws);
+  average_draws(kept_draws, kept.data(), executor);
+  if (!any_wide) return;
+  const Problem whole = problem(0);
+  noise_ = measure_noise(whole, *target(0, whole),
+                         MatrixView::column_major(kept.data(), reference.rows.size, kept_draws));
+}
+
+Problem Folds::problem(Index fold) const {
+  const Observations& rows = reference_.rows;
+  Buffer weights(rows.weights, rows.weights + rows.size);
+  for (Index i = 0; i < rows.size; ++i) {
+    if (fold > 0 && fold_of_[i] == fold) weights[i] -= std::min(weights[i], 1.0);
+  }
+  const bool any_left = simd::sum(weights.data(), rows.size) > 0.0;
+  return {reference_, candidates_, penalty_, any_left ? weights.data() : nullptr};
+}
+
+ExpectationPointer Folds::target(Index fold, const Problem& problem) const {
+  return reference_.family.expect(problem.rows(),
+                                  problem.gather(means_.data() + fold * reference_.rows.size),
+                                  typical_aux(reference_.aux, weights_.column(fold)));
+}
+
+// Each mean stays within the range of its row's draws. Evenly spaced link-scale draws go to `kept`:
+// column-major, rows by draws.
+void Folds::average_draws(Index kept_draws, double* kept, const Executor& executor) {
+  const LinkDraws& link = reference_.link;
   const Index rows = link.rows();
   const Index draws = link.draws();
   const Index block = std::max<Index>(link.block_rows(), 48);
-  Buffer means(rows * weights.cols);
+  means_.resize(rows * weights_.cols);
   std::vector<Buffer> blocks(executor.threads);
   parallel_for(executor, block_count(rows, block), [&](Index task, Worker& worker) {
     const Index first = task * block;
@@ -49,18 +86,21 @@ Buffer weighted_means(const Predictive& reference, const MatrixView& weights,
     Buffer& values = blocks[worker.index()];
     values.resize(count * draws);
     link.fill(first, count, values.data());
-    reference.family.mean(values.data(), count * draws, values.data());
+    for (Index k = 0; k < kept_draws; ++k) {
+      const double* draw = values.data() + k * draws / kept_draws;
+      for (Index i = 0; i < count; ++i) kept[k * rows + first + i] = draw[i * draws];
+    }
+    reference_.family.mean(values.data(), count * draws, values.data());
     const MatrixView by_row = MatrixView::column_major(values.data(), draws, count);
-    simd::multiply(by_row.transposed(), weights, means.data() + first, rows);
+    simd::multiply(by_row.transposed(), weights_, means_.data() + first, rows);
     for (Index i = 0; i < count; ++i) {
       const simd::Range range = simd::range(by_row.column(i), draws);
-      for (Index j = 0; j < weights.cols; ++j) {
-        double& mean = means[j * rows + first + i];
+      for (Index j = 0; j < weights_.cols; ++j) {
+        double& mean = means_[j * rows + first + i];
         mean = std::min(std::max(mean, range.min), range.max);
       }
     }
   });
-  return means;
 }
 
 }  // namespace bayesift::projection

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/predictive/loo.h"
-#include "core/projection/problem.h"
+#include "core/projection/charge.h"
 
 namespace bayesift::projection {
 
@@ -14,9 +14,31 @@ namespace bayesift::projection {
 std::vector<RowLoo> weigh_folds(const Predictive& reference, Index chains, const Indices& fold_of,
                                 Index folds, const Executor& executor, double* weights);
 
-// Each row's mean under each column of `weights`, kept within the range of its draws: column-major,
-// rows by columns.
-Buffer weighted_means(const Predictive& reference, const MatrixView& weights,
-                      const Executor& executor);
+// What each search works on. Fold 0 is the whole data. Any other aims at the reference under its
+// column of `weights`, on rows that lack one copy of each of its own.
+class Folds {
+ public:
+  // It borrows from every argument. Noise is measured from at most `noise_draws` draws.
+  Folds(const Predictive& reference, const Candidates& candidates, double penalty,
+        const MatrixView& weights, const Indices& fold_of, Index noise_draws,
+        const Executor& executor);
+
+  Index count() const { return weights_.cols; }
+  Problem problem(Index fold) const;
+  // It borrows from `problem`, which must be the fold's.
+  ExpectationPointer target(Index fold, const Problem& problem) const;
+  const std::vector<UnitNoise>& noise() const { return noise_; }
+
+ private:
+  void average_draws(Index kept_draws, double* kept, const Executor& executor);
+
+  const Predictive& reference_;
+  const Candidates& candidates_;
+  double penalty_;
+  MatrixView weights_;
+  const Indices& fold_of_;
+  Buffer means_;  // column-major, rows by folds
+  std::vector<UnitNoise> noise_;
+};
 
 }  // namespace bayesift::projection

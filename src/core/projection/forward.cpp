@@ -3,8 +3,10 @@
 // only onto the candidates that could then win. For a quadratic family the estimate is exact.
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
+#include "core/math/special.h"
 #include "core/projection/cross_products.h"
 #include "core/projection/projector.h"
 #include "core/projection/search.h"
@@ -14,61 +16,79 @@ namespace bayesift::projection {
 namespace {
 
 constexpr double kTolerance = 1e-7;
-constexpr double kSafetyFactor = 1.5;
+
+// By how much a gain may exceed its estimate: in a fold, after the whole data's correction, and in
+// the whole data, for a joint bid.
+constexpr double kFoldSafety = 1.5;
+constexpr double kJointSafety = 3.0;
 
 // Favours earlier units by more than rounding error, so that the first copy of a column wins.
 double seniority(Index unit) { return 1.0 - 1e-8 * static_cast<double>(unit); }
 
-struct Candidate {
+// A unit, with the units that it still needs.
+struct Bid {
   Index unit;
-  double estimate;  // of the gain for its price
+  double estimate;  // of the rise in the fit's value
+  double charge;
+  double ceiling = kInf;  // on its worth
 };
 
 // A submodel as it grows.
 class Growth {
  public:
-  Growth(const Problem& problem, const SearchRules& rules, const Expectation& target,
-         Projector& projector)
-      : problem_(problem), target_(target), projector_(projector), path_(rules) {
-    const Indices columns = problem.columns(path_.order());
-    fit_ = problem.start(length(columns), target.reference_aux());
+  Growth(const Folds& folds, Index fold, const SearchRules& rules)
+      : problem_(folds.problem(fold)),
+        target_(folds.target(fold, problem_)),
+        noise_(folds.noise()),
+        projector_(problem_, kTolerance),
+        path_(rules) {
+    const Indices columns = problem_.columns(path_.order());
+    fit_ = problem_.start(length(columns), target_->reference_aux());
     projector_.use(columns);
-    projector_.project(target, fit_);
+    projector_.project(*target_, fit_);
   }
 
-  const Indices& order() const { return path_.order(); }
+  const Problem& problem() const { return problem_; }
+  const Path& path() const { return path_; }
+  Projector& projector() { return projector_; }
+  // Whether an estimate is the gain.
+  bool is_exact() const { return problem_.family().traits().quadratic; }
 
-  // The eligible units, the most promising first, with each estimate times the unit's `scales`.
-  std::vector<Candidate> screen(const std::vector<double>& scales) {
-    std::vector<Candidate> candidates;
-    const Indices eligible = path_.eligible();
-    if (!eligible.empty()) expand();
-    for (const Index unit : eligible) {
-      const double estimate = estimate_gain(problem_.units()[unit]) / path_.price(unit);
-      candidates.push_back(
-          {unit, estimate > 0.0 ? estimate * scales[unit] * seniority(unit) : 0.0});
+  // The bids of the units that are not in, in the units' order.
+  std::vector<Bid> screen() {
+    std::vector<Bid> bids;
+    const Indices waiting = path_.waiting();
+    if (!waiting.empty()) expand();
+    for (const Index unit : waiting) {
+      const double estimate = estimate_gain(unit);
+      const double usable = estimate > 0.0 ? estimate : 0.0;
+      const double explained = charges_->explained_by_step(usable);
+      bids.push_back({unit, usable, charges_->charge(path_, unit, explained)});
     }
-    std::stable_sort(
-        candidates.begin(), candidates.end(),
-        [](const Candidate& a, const Candidate& b) { return a.estimate > b.estimate; });
-    return candidates;
+    return bids;
   }
 
-  // The projection with `unit` added, from `start` or else from the present submodel.
+  // The net gain in ELPD for its price or, if that is a loss, for each step.
+  double worth(const Bid& bid, double gain) const {
+    const double net = charges_->elpd(gain) * seniority(bid.unit) - bid.charge;
+    if (std::isnan(net)) return -kInf;
+    return net / (net > 0.0 ? path_.price(bid.unit) : path_.steps(bid.unit));
+  }
+
+  // The projection with the unit's bid added, from `start` if it has one, else from this submodel.
   Fit attempt(Index unit, Projector& projector, const Fit* start = nullptr) const {
-    Indices units = order();
+    Indices units = path_.order();
+    units.insert(units.end(), path_.missing(unit).begin(), path_.missing(unit).end());
     units.push_back(unit);
     const Indices columns = problem_.columns(units);
-    Fit fit = start != nullptr ? *start : fit_;
+    Fit fit = start != nullptr && !start->coefficients.empty() ? *start : fit_;
     fit.coefficients.resize(columns.size());
     projector.use(columns);
-    projector.project(target_, fit);
+    projector.project(*target_, fit);
     return fit;
   }
 
-  double gain(Index unit, const Fit& fit) const {
-    return (fit.value - fit_.value) / path_.price(unit);
-  }
+  double gain(const Fit& fit) const { return fit.value - fit_.value; }
 
   void add(Index unit, Fit fit) {
     path_.add(unit);
@@ -78,8 +98,9 @@ class Growth {
  private:
   // Takes the derivatives that estimate_gain() needs, whitened by the present columns' Hessian.
   void expand() {
-    projector_.use(problem_.columns(order()));
-    projector_.evaluate(target_, fit_);
+    projector_.use(problem_.columns(path_.order()));
+    projector_.evaluate(*target_, fit_);
+    charges_.emplace(problem_, noise_, *target_, projector_);
     const MatrixView all = problem_.x();
     const Index count = projector_.x().cols;
     gradients_.resize(all.cols);
@@ -96,126 +117,176 @@ class Growth {
     }
   }
 
-  // g' S^-1 g / 2, where S is the unit's information less what the present columns explain.
-  double estimate_gain(const Unit& unit) {
+  // The part of S, below, where two units' columns meet.
+  void fill_remainder(const Unit& down, const Unit& across, double* corner, Index stride) const {
     const Index count = length(fit_.coefficients);
-    const Index size = unit.count;
-    const double* overlaps = overlaps_.data() + unit.first * count;
-    remainder_.resize(size * size);
-    gram(problem_.x(unit), projector_.curvature(), remainder_.data(), size);
-    for (Index j = 0; j < size; ++j) {
-      double* column = remainder_.data() + j * size;
-      column[j] += kDamping * column[j] + problem_.ridge(unit.first + j);
-      for (Index i = j; i < size; ++i) {
-        column[i] -= simd::dot(overlaps + i * count, overlaps + j * count, count);
+    const bool diagonal = down.first == across.first;
+    if (diagonal) {
+      gram(problem_.x(down), projector_.curvature(), corner, stride);
+    } else {
+      cross_products(problem_.x(down), projector_.curvature(), problem_.x(across), corner, stride);
+    }
+    for (Index j = 0; j < across.count; ++j) {
+      double* column = corner + j * stride;
+      const double* overlap = overlaps_.data() + (across.first + j) * count;
+      if (diagonal) column[j] += kDamping * column[j] + problem_.ridge(across.first + j);
+      for (Index i = diagonal ? j : 0; i < down.count; ++i) {
+        column[i] -= simd::dot(overlaps_.data() + (down.first + i) * count, overlap, count);
       }
     }
-    double* gradient = gradients_.data() + unit.first;
-    if (size == 1) return 0.5 * gradient[0] * gradient[0] / remainder_[0];
-    if (!solver_.factor(remainder_.data(), size, 0.0)) return 0.0;
-    solver_.whiten(gradient);
-    return 0.5 * simd::dot(gradient, gradient, size);
   }
 
-  const Problem& problem_;
-  const Expectation& target_;
-  Projector& projector_;
+  // g' S^-1 g / 2, where S is the bid's information less what the present columns explain.
+  double estimate_gain(Index unit) {
+    members_.clear();
+    for (const Index need : path_.missing(unit)) members_.push_back(problem_.units()[need]);
+    members_.push_back(problem_.units()[unit]);
+    gradient_.clear();
+    for (const auto& [first, count] : members_) {
+      gradient_.insert(gradient_.end(), gradients_.data() + first,
+                       gradients_.data() + first + count);
+    }
+    const Index size = length(gradient_);
+    remainder_.resize(size * size);
+    for (Index a = 0, left = 0; a < length(members_); left += members_[a++].count) {
+      for (Index b = a, top = left; b < length(members_); top += members_[b++].count) {
+        fill_remainder(members_[b], members_[a], remainder_.data() + left * size + top, size);
+      }
+    }
+    if (size == 1) return 0.5 * gradient_[0] * gradient_[0] / remainder_[0];
+    if (!solver_.factor(remainder_.data(), size, 0.0)) return 0.0;
+    solver_.whiten(gradient_.data());
+    return 0.5 * simd::dot(gradient_.data(), gradient_.data(), size);
+  }
+
+  Problem problem_;
+  ExpectationPointer target_;
+  const std::vector<UnitNoise>& noise_;
+  Projector projector_;
   Path path_;
   Fit fit_;
+  std::optional<Charges> charges_;
   CholeskySolver solver_;
   Buffer gradients_;
   Buffer overlaps_;
+  std::vector<Unit> members_;  // these three are of one bid
+  Buffer gradient_;
   Buffer remainder_;
 };
 
 // What the whole data's search learnt at one step, by unit.
 struct Lesson {
-  std::vector<Fit> fits;
+  std::vector<Fit> fits;           // with no coefficients where there was no projection
   std::vector<double> shortfalls;  // the gain over its estimate, and at least 1
 };
 
-// The best of the candidates offered.
-struct Winner {
-  Index unit = -1;
-  double gain = 0.0;
+// Adds the unit that the best bid calls for. `project(bid)` gives its fit, and is called only for
+// bids whose ceiling could beat the best so far.
+template <class Project>
+void add_best(Growth& growth, std::vector<Bid> bids, const Project& project) {
+  const auto is_lower = [](const Bid& a, const Bid& b) {
+    return a.ceiling < b.ceiling || (a.ceiling == b.ceiling && a.unit > b.unit);
+  };
+  std::make_heap(bids.begin(), bids.end(), is_lower);
+  Index winner = -1;
+  double best = -kInf;
   Fit fit;
-
-  void offer(const Growth& growth, Index candidate, const Fit& projected) {
-    const double offered = growth.gain(candidate, projected) * seniority(candidate);
-    if (unit < 0 || offered > gain) *this = {candidate, offered, projected};
+  for (auto end = bids.end(); end != bids.begin(); std::pop_heap(bids.begin(), end--, is_lower)) {
+    const Bid& bid = bids.front();
+    if (winner >= 0 && (growth.is_exact() || bid.ceiling <= best)) break;
+    Fit projected = project(bid);
+    const double worth = growth.worth(bid, growth.gain(projected));
+    if (winner >= 0 && !(worth > best)) continue;
+    winner = bid.unit;
+    best = worth;
+    fit = std::move(projected);
   }
-};
+  const Indices openings = growth.path().openings(winner);
+  if (openings[0] == winner) return growth.add(winner, std::move(fit));
+  const auto is_closed = [&](const Bid& bid) {
+    return std::find(openings.begin(), openings.end(), bid.unit) == openings.end();
+  };
+  bids.erase(std::remove_if(bids.begin(), bids.end(), is_closed), bids.end());
+  add_best(growth, std::move(bids), project);
+}
 
 class ForwardSearch {
  public:
-  ForwardSearch(const Problem& problem, const SearchRules& rules, const Executor& executor)
-      : problem_(problem),
-        rules_(rules),
-        projectors_(executor.threads, Projector(problem, kTolerance)),
-        exact_(problem.family().traits().quadratic) {}
+  ForwardSearch(const Folds& folds, const SearchRules& rules) : folds_(folds), rules_(rules) {}
 
-  Indices lead(const Expectation& target, const Executor& executor) {
-    Growth growth(problem_, rules_, target, projectors_[0]);
-    const std::vector<double> ones(problem_.units().size(), 1.0);
-    for (auto candidates = growth.screen(ones); !candidates.empty();
-         candidates = growth.screen(ones)) {
+  Found lead(const Executor& executor) {
+    Growth growth(folds_, 0, rules_);
+    std::vector<Projector> projectors(executor.threads, Projector(growth.problem(), kTolerance));
+    const std::vector<double> ones(rules_.needs.size(), 1.0);
+    for (std::vector<Bid> bids = growth.screen(); !bids.empty(); bids = growth.screen()) {
       if (executor.poll) executor.poll(0.0);
-      if (exact_) candidates.resize(1);
-      Lesson lesson{std::vector<Fit>(ones.size()),
-                    lessons_.empty() ? ones : lessons_.back().shortfalls};
-      parallel_for(executor, length(candidates), [&](Index task, Worker& worker) {
-        const auto [unit, estimate] = candidates[task];
-        lesson.fits[unit] = growth.attempt(unit, projectors_[worker.index()]);
-        const double gain = growth.gain(unit, lesson.fits[unit]);
-        lesson.shortfalls[unit] = !exact_ && gain > estimate ? std::min(gain / estimate, 1e6) : 1.0;
+      Lesson lesson{std::vector<Fit>(ones.size()), ones};
+      const auto learn = [&](const Bid& bid, Projector& projector) {
+        lesson.fits[bid.unit] = growth.attempt(bid.unit, projector);
+        const double gain = growth.gain(lesson.fits[bid.unit]);
+        if (!growth.is_exact() && gain > bid.estimate) {
+          lesson.shortfalls[bid.unit] = std::min(gain / bid.estimate, 1e6);
+        }
+      };
+      parallel_for(executor, length(bids), [&](Index task, Worker& worker) {
+        Bid& bid = bids[task];
+        double most = growth.is_exact() ? bid.estimate : kJointSafety * bid.estimate;
+        if (!growth.is_exact() && growth.path().missing(bid.unit).empty()) {
+          learn(bid, projectors[worker.index()]);
+          most = growth.gain(lesson.fits[bid.unit]);
+        }
+        bid.ceiling = growth.worth(bid, most);
       });
-      Winner winner;
-      for (const Candidate& each : candidates)
-        winner.offer(growth, each.unit, lesson.fits[each.unit]);
-      growth.add(winner.unit, std::move(winner.fit));
+      add_best(growth, std::move(bids), [&](const Bid& bid) {
+        if (lesson.fits[bid.unit].coefficients.empty()) learn(bid, growth.projector());
+        return lesson.fits[bid.unit];
+      });
       lessons_.push_back(std::move(lesson));
     }
-    order_ = growth.order();
-    return order_;
+    order_ = growth.path().order();
+    Index failures = growth.projector().failures();
+    for (const Projector& projector : projectors) failures += projector.failures();
+    return {order_, failures};
   }
 
-  Indices follow(const Expectation& target, Worker& worker) {
-    Projector& projector = projectors_[worker.index()];
-    Growth growth(problem_, rules_, target, projector);
+  Found follow(Index fold, Worker& worker) const {
+    Growth growth(folds_, fold, rules_);
+    const double safety = growth.is_exact() ? 1.0 : kFoldSafety;
     for (const Lesson& lesson : lessons_) {
-      const bool in_step = std::equal(growth.order().begin(), growth.order().end(), order_.begin());
-      Winner winner;
-      for (const auto& [unit, estimate] : growth.screen(lesson.shortfalls)) {
-        if (winner.unit >= 0 && (exact_ || kSafetyFactor * estimate <= winner.gain)) break;
-        const Fit* start = in_step && !exact_ ? &lesson.fits[unit] : nullptr;
-        winner.offer(growth, unit, growth.attempt(unit, projector, start));
+      const Indices& order = growth.path().order();
+      const bool warm =
+          !growth.is_exact() && std::equal(order.begin(), order.end(), order_.begin());
+      std::vector<Bid> bids = growth.screen();
+      for (Bid& bid : bids) {
+        bid.ceiling = growth.worth(bid, safety * lesson.shortfalls[bid.unit] * bid.estimate);
       }
-      if (winner.unit >= 0) growth.add(winner.unit, std::move(winner.fit));
+      add_best(growth, std::move(bids), [&](const Bid& bid) {
+        return growth.attempt(bid.unit, growth.projector(),
+                              warm ? &lesson.fits[bid.unit] : nullptr);
+      });
       worker.advance(1.0 / static_cast<double>(lessons_.size()));
     }
-    return growth.order();
+    return {growth.path().order(), growth.projector().failures()};
   }
 
  private:
-  const Problem& problem_;
+  const Folds& folds_;
   const SearchRules& rules_;
-  std::vector<Projector> projectors_;
-  bool exact_;
   std::vector<Lesson> lessons_;
   Indices order_;
 };
 
 }  // namespace
 
-std::vector<Indices> forward_search(const Problem& problem, const SearchRules& rules, Index count,
-                                    const MakeTarget& make_target, const Executor& executor) {
-  ForwardSearch search(problem, rules, executor);
-  std::vector<Indices> orders(count);
-  orders[0] = search.lead(*make_target(0), executor);
-  parallel_for(executor, count - 1, [&](Index fold, Worker& worker) {
-    orders[fold + 1] = search.follow(*make_target(fold + 1), worker);
+std::vector<Found> forward_search(const Folds& folds, const SearchRules& rules,
+                                  const Executor& executor) {
+  ForwardSearch search(folds, rules);
+  std::vector<Found> found(folds.count());
+  found[0] = search.lead(executor);
+  parallel_for(executor, folds.count() - 1, [&](Index task, Worker& worker) {
+    found[task + 1] = search.follow(task + 1, worker);
   });
-  return orders;
+  return found;
 }
 
 }  // namespace bayesift::projection

@@ -1,13 +1,16 @@
 // Lowers the group lasso's penalty step by step, and records the order in which units enter. Each
-// unit is orthonormal, and its penalty grows with the roots of its width and price. The auxiliary
-// parameters stay as they are for the forced units alone.
+// unit is orthonormal. Its penalty grows with the root of its price, and with the share of its gain
+// that is charged as noise, up to the root of its width. The auxiliary parameters stay as they are
+// for the forced units alone.
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "core/math/special.h"
 #include "core/projection/projector.h"
 #include "core/projection/search.h"
+#include "core/simd/array.h"
 #include "core/simd/linear.h"
 
 namespace bayesift::projection {
@@ -26,8 +29,17 @@ struct Block {
 
 class Lasso {
  public:
-  Lasso(const Problem& problem, const SearchRules& rules, const Expectation& target)
-      : problem_(problem), target_(target), projector_(problem, 1e-9), path_(rules) {
+  Lasso(const Problem& problem, const SearchRules& rules, const std::vector<UnitNoise>& noise,
+        const Expectation& target)
+      : problem_(problem),
+        noise_(noise),
+        target_(target),
+        projector_(problem, 1e-9),
+        path_(rules),
+        weights_(noise.size()) {
+    for (const Index unit : path_.waiting()) {
+      highest_price_ = std::max(highest_price_, path_.price(unit) / path_.steps(unit));
+    }
     const Indices columns = problem.columns(path_.order());
     fit_ = problem.start(length(columns), target.reference_aux());
     projector_.use(columns);
@@ -40,37 +52,66 @@ class Lasso {
     std::vector<double> slack(problem_.units().size());
     std::vector<double> pulls = measure_pulls();
     penalty_ = pulls.empty() ? 0.0 : *std::max_element(pulls.begin(), pulls.end());
-    for (int step = 0; step < kMaxPenalties && !path_.eligible().empty(); ++step) {
+    for (int step = 0; step < kMaxPenalties && !path_.waiting().empty(); ++step) {
       for (Index unit = 0; unit < length(pulls); ++unit) slack[unit] = penalty_ - pulls[unit];
       penalty_ *= kPenaltyRatio;
       Index entering = -1;
       do {
-        if (entering >= 0) enter(entering);
+        if (entering >= 0) enter(strongest(path_.openings(entering), pulls));
         solve();
         pulls = measure_pulls();
         entering = first_to_cross(pulls, slack);
         worker.advance(0.0);
       } while (entering >= 0);
     }
-    while (!path_.eligible().empty()) path_.add(path_.eligible()[0]);
+    while (!path_.waiting().empty()) path_.add(path_.openings(path_.waiting()[0])[0]);
     return path_.order();
   }
 
+  Index failures() const { return projector_.failures(); }
+
  private:
-  double weight(Index unit) const {
-    return std::sqrt(static_cast<double>(problem_.units()[unit].count) * path_.price(unit));
+  static Index strongest(const Indices& units, const std::vector<double>& pulls) {
+    return *std::max_element(units.begin(), units.end(),
+                             [&](Index a, Index b) { return pulls[a] < pulls[b]; });
   }
 
-  // By unit: the penalty below which it would leave zero, or 0 if it is not eligible.
-  std::vector<double> measure_pulls() const {
+  // By unit: the penalty below which its bid would leave zero, or 0 if it is in. Sets the weights.
+  std::vector<double> measure_pulls() {
     Buffer gradients(problem_.x().cols);
     simd::multiply_transposed(problem_.x(), projector_.slope(), gradients.data());
-    std::vector<double> pulls(problem_.units().size());
-    for (const Index unit : path_.eligible()) {
-      const auto [first, count] = problem_.units()[unit];
-      pulls[unit] = norm(gradients.data() + first, count) / weight(unit);
+    const double information = simd::sum(projector_.curvature(), problem_.rows().size);
+    std::optional<Charges> charges;
+    std::vector<double> pulls(weights_.size());
+    for (const Index unit : path_.waiting()) {
+      double squares = 0.0;
+      double width = 0.0;
+      const auto include = [&](Index member) {
+        const auto [first, count] = problem_.units()[member];
+        for (Index j = first; j < first + count; ++j) squares += square(gradients[j]);
+        width += noise_[member].rank;
+      };
+      include(unit);
+      for (const Index need : path_.missing(unit)) include(need);
+      if (width > path_.steps(unit) || path_.has_costs()) {
+        if (!charges) charges.emplace(problem_, noise_, target_, projector_);
+        width = charged_width(*charges, unit, width, squares, information);
+      }
+      weights_[unit] = std::sqrt(width);
+      pulls[unit] = std::sqrt(squares) / weights_[unit];
     }
     return pulls;
+  }
+
+  // The square of a bid's weight. With no net gain it pays the highest price, so that being cheap
+  // can't bring in noise.
+  double charged_width(const Charges& charges, Index unit, double width, double squares,
+                       double information) const {
+    const double steps = path_.steps(unit);
+    const double gain = charges.elpd(0.5 * squares / information);
+    const double net = gain - charges.charge(path_, unit, charges.explained_by_gradient(squares));
+    if (gain > 0.0 && net + steps > 0.0) width = std::min(width, steps * gain / (net + steps));
+    return width * (net > 0.0 ? path_.price(unit) / steps : highest_price_);
   }
 
   // Among the units whose pull passed the penalty in this step, interpolates which did so first.
@@ -89,7 +130,7 @@ class Lasso {
 
   void enter(Index unit) {
     const Index count = problem_.units()[unit].count;
-    blocks_.push_back({length(fit_.coefficients), count, weight(unit)});
+    blocks_.push_back({length(fit_.coefficients), count, weights_[unit]});
     path_.add(unit);
     fit_.coefficients.resize(fit_.coefficients.size() + count);
     projector_.use(problem_.columns(path_.order()));
@@ -163,9 +204,12 @@ class Lasso {
   }
 
   const Problem& problem_;
+  const std::vector<UnitNoise>& noise_;
   const Expectation& target_;
   Projector projector_;
   Path path_;
+  std::vector<double> weights_;  // by unit, of its bid's penalty
+  double highest_price_ = 0.0;
   Fit fit_;
   std::vector<Block> blocks_;
   Buffer changes_;
@@ -174,14 +218,17 @@ class Lasso {
 
 }  // namespace
 
-std::vector<Indices> lasso_search(Problem problem, const SearchRules& rules, Index count,
-                                  const MakeTarget& make_target, const Executor& executor) {
-  problem.whiten_units();
-  std::vector<Indices> orders(count);
-  parallel_for(executor, count, [&](Index fold, Worker& worker) {
-    orders[fold] = Lasso(problem, rules, *make_target(fold)).run(worker);
+std::vector<Found> lasso_search(const Folds& folds, const SearchRules& rules,
+                                const Executor& executor) {
+  std::vector<Found> found(folds.count());
+  parallel_for(executor, folds.count(), [&](Index fold, Worker& worker) {
+    Problem problem = folds.problem(fold);
+    problem.whiten_units();
+    const ExpectationPointer target = folds.target(fold, problem);
+    Lasso lasso(problem, rules, folds.noise(), *target);
+    found[fold] = {lasso.run(worker), lasso.failures()};
   });
-  return orders;
+  return found;
 }
 
 }  // namespace bayesift::projection

@@ -11,38 +11,61 @@ namespace bayesift::projection {
 struct SearchRules {
   Index size;                      // how many units to add, the forced ones included
   Indices forced;                  // these come first
-  std::vector<Indices> needs;      // by unit: the units that must be in before it
+  std::vector<Indices> needs;      // by unit: all that must be in before it, and all they need
   std::vector<Indices> variables;  // by unit: positions in `costs`
   std::vector<double> costs;       // empty if cost plays no part
   double least_price;              // stands in for the price of a unit that is already paid for
 };
 
+// A unit bids together with the units that it still needs. When it wins, one of those enters.
 class Path {
  public:
   explicit Path(const SearchRules& rules)
-      : rules_(rules), entered_(rules.needs.size()), paid_(rules.costs.size()) {
+      : rules_(rules),
+        missing_(rules.needs),
+        entered_(rules.needs.size()),
+        paid_(rules.costs.size()) {
     for (const Index unit : rules.forced) add(unit);
   }
 
   const Indices& order() const { return order_; }
 
-  // The units that may come next. Empty once the path is complete.
-  Indices eligible() const {
+  // The units that are not in. Empty once the path is complete.
+  Indices waiting() const {
     Indices units;
     if (length(order_) >= rules_.size) return units;
-    const auto is_in = [this](Index unit) { return entered_[unit]; };
     for (Index unit = 0; unit < length(entered_); ++unit) {
-      const Indices& needs = rules_.needs[unit];
-      if (!is_in(unit) && std::all_of(needs.begin(), needs.end(), is_in)) units.push_back(unit);
+      if (!entered_[unit]) units.push_back(unit);
     }
     return units;
   }
 
-  // What the unit's unmeasured variables cost.
+  const Indices& missing(Index unit) const { return missing_[unit]; }
+  double steps(Index unit) const { return 1.0 + static_cast<double>(missing_[unit].size()); }
+
+  // The units of a bid that may enter now.
+  Indices openings(Index unit) const {
+    Indices units;
+    for (const Index need : missing_[unit]) {
+      if (missing_[need].empty()) units.push_back(need);
+    }
+    return units.empty() ? Indices{unit} : units;
+  }
+
+  bool has_costs() const { return !rules_.costs.empty(); }
+
+  // What the unmeasured variables of the unit's bid cost. With no costs, a step costs 1.
   double price(Index unit) const {
-    if (rules_.costs.empty()) return 1.0;
+    if (!has_costs()) return steps(unit);
+    Indices variables = rules_.variables[unit];
+    for (const Index need : missing_[unit]) {
+      variables.insert(variables.end(), rules_.variables[need].begin(),
+                       rules_.variables[need].end());
+    }
+    std::sort(variables.begin(), variables.end());
+    variables.erase(std::unique(variables.begin(), variables.end()), variables.end());
     double total = 0.0;
-    for (const Index variable : rules_.variables[unit]) {
+    for (const Index variable : variables) {
       if (!paid_[variable]) total += rules_.costs[variable];
     }
     return std::max(total, rules_.least_price);
@@ -52,11 +75,15 @@ class Path {
     order_.push_back(unit);
     entered_[unit] = true;
     for (const Index variable : rules_.variables[unit]) paid_[variable] = true;
+    for (Indices& needs : missing_) {
+      needs.erase(std::remove(needs.begin(), needs.end(), unit), needs.end());
+    }
   }
 
  private:
   const SearchRules& rules_;
   Indices order_;
+  std::vector<Indices> missing_;
   std::vector<bool> entered_;
   std::vector<bool> paid_;
 };

@@ -9,9 +9,19 @@ namespace bayesift::projection {
 
 using Indices = std::vector<Index>;
 
+// Raises a Hessian's diagonal, so that collinear columns have a step but the optimum stays put.
+constexpr double kDamping = 1e-11;
+
 // A block of adjacent columns that enter a submodel together.
 struct Unit {
   Index first, count;
+};
+
+// The columns of a product or power, and those of its lower-order terms, which every submodel that
+// holds it holds too.
+struct Product {
+  Unit columns;
+  Indices lower;
 };
 
 struct Candidates {
@@ -19,6 +29,7 @@ struct Candidates {
   const double* offset;
   bool intercept;
   std::vector<Unit> units;
+  std::vector<Product> products;  // each after those among its lower-order terms
 };
 
 // One projected draw, on standardised columns.
@@ -31,13 +42,22 @@ struct Fit {
 class Problem {
  public:
   // `penalty` shrinks the coefficient of an uncorrelated column by about 1 / (1 + penalty).
-  Problem(const Predictive& reference, const Candidates& candidates, double penalty);
+  // `weights` replaces the rows' frequencies, and a row with none is dropped. It borrows from
+  // `candidates`.
+  Problem(const Predictive& reference, const Candidates& candidates, double penalty,
+          const double* weights = nullptr);
 
   const Family& family() const { return family_; }
-  const Observations& rows() const { return rows_; }
-  const double* offset() const { return candidates_.offset; }
+  Observations rows() const { return rows_.view(); }
+  // The sum of the rows' frequencies.
+  double total() const { return total_; }
+  // From a value for each of the reference's rows, those of the rows here.
+  Buffer gather(const double* values) const;
+  const double* offset() const { return offset_.data(); }
+  bool has_intercept() const { return candidates_.intercept; }
   const std::vector<Unit>& units() const { return candidates_.units; }
-  // Centred, if there is an intercept, and scaled. A constant column is zero.
+  // Centred, if there is an intercept, freed of lower-order terms, and scaled, so that no shift or
+  // change of units alters it. A column with nothing left is zero.
   MatrixView x() const;
   MatrixView x(const Unit& unit) const { return x().column_block(unit.first, unit.count); }
 
@@ -47,29 +67,39 @@ class Problem {
   double ridge(Index column) const;
   // The size of an ordinary change in the linear predictor.
   double reach() const { return reach_; }
+  // What the objective can't resolve, because the linear predictor is rounded.
+  double rounding() const { return rounding_; }
   // How many auxiliary parameters have no closed form and are not held at the reference's value.
   Index searched_aux() const { return searched_aux_; }
 
   // A starting point for `count` columns.
   Fit start(Index count, const Aux& aux) const;
-  // The coefficients of `columns` in the units of the data.
+  // The coefficients of `columns`, which rise, in the units of the data.
   Buffer unscale(const Indices& columns, Buffer coefficients) const;
   // Makes each unit's columns orthonormal, after which unscale() no longer applies.
   void whiten_units();
 
  private:
   void standardize();
+  void free_product(const Product& product);
   void measure_response(const Aux& aux, double penalty);
+  double* column(Index j) { return x_.data() + j * x().col_stride; }
 
   const Family& family_;
-  Observations rows_;
-  Candidates candidates_;
+  const Candidates& candidates_;
+  Indices kept_;
+  ObservationTable rows_;
+  Buffer offset_;
   Buffer shares_;  // of all the trials, by row
   Buffer x_;
   Buffer centres_;
   Buffer inverse_scales_;
+  // By product: what was taken from its columns, as their lower-order columns' coefficients.
+  std::vector<Buffer> removed_;
   Index searched_aux_ = 0;
+  double total_ = 0.0;
   double level_ = 0.0;
+  double rounding_ = 0.0;
   double reach_ = 1.0;
   double least_ridge_ = 0.0;
   double ridge_ = 0.0;

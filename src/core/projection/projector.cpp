@@ -32,6 +32,7 @@ void decouple(Buffer& hessian, Index size, Index j, double diagonal) {
 
 Projector::Projector(const Problem& problem, double tolerance)
     : problem_(problem),
+      offset_(problem.offset()),
       tolerance_(tolerance),
       eta_(problem.rows().size),
       slope_(eta_.size()),
@@ -69,13 +70,24 @@ double Projector::score(const Expectation& target, const Fit& fit, Buffer& gradi
   for (Index j = 0; j < problem_.searched_aux(); ++j) {
     gradient[count + j] = rows.aux_slope[j] + rest.aux_slope[j];
   }
+  magnitude_ = std::abs(rows.value) + std::abs(rest.value);
   return rows.value + rest.value - penalty;
 }
 
 void Projector::evaluate(const Expectation& target, Fit& fit) {
-  std::copy_n(problem_.offset(), eta_.size(), eta_.data());
+  std::copy_n(offset_, eta_.size(), eta_.data());
   simd::multiply(x(), fit.coefficients.data(), eta_.data(), simd::Into::add);
   fit.value = score(target, fit, gradient_);
+  settled_ = true;
+}
+
+void Projector::settle() {
+  if (settled_) return;
+  moved_.resize(eta_.size());
+  simd::multiply(x(), step_.data(), moved_.data());
+  simd::add_scaled(1.0, moved_.data(), length(eta_), eta_.data());
+  add_row_products(-1.0, curvature_.data(), moved_.data(), length(eta_), slope_.data());
+  settled_ = true;
 }
 
 Buffer Projector::information(Index size) const {
@@ -145,15 +157,22 @@ void Projector::move(const Expectation& target, double share, Fit& fit) const {
   }
 }
 
+double Projector::rounding() const { return kRounding * magnitude_ + problem_.rounding(); }
+
 bool Projector::line_search(const Expectation& target, double decrement, int attempts, Fit& fit) {
   const Index count = length(columns_);
-  double share = 1.0 / std::max({1.0, largest_step(0, count) / (10.0 * problem_.reach()),
+  // Near separation the coefficients are huge, and so must their steps be.
+  double longest = 10.0 * problem_.reach();
+  for (const double coefficient : fit.coefficients)
+    longest = std::max(longest, std::abs(coefficient));
+  double share = 1.0 / std::max({1.0, largest_step(0, count) / longest,
                                  largest_step(count, length(step_)) / 2.0});
+  const double slack = rounding();
   for (int attempt = 0; attempt < attempts; ++attempt, share *= 0.3) {
     trial_ = fit;
     move(target, share, trial_);
     evaluate(target, trial_);
-    if (trial_.value - fit.value >= 1e-3 * share * decrement - kRounding * std::abs(fit.value)) {
+    if (trial_.value - fit.value >= 1e-3 * share * decrement - slack) {
       std::swap(fit, trial_);
       return true;
     }
@@ -164,8 +183,7 @@ bool Projector::line_search(const Expectation& target, double decrement, int att
 
 // One step is exact. It is repeated when it was so long that the mean squared gap lost digits.
 bool Projector::project_quadratic(const Expectation& target, Fit& fit) {
-  const Observations& rows = problem_.rows();
-  const double total = simd::dot(rows.weights, rows.trials, rows.size);
+  const double total = problem_.total();
   const double variance = square(target.reference_aux()[0]);
   for (int pass = 0; pass < 3; ++pass) {
     evaluate(target, fit);
@@ -173,6 +191,7 @@ bool Projector::project_quadratic(const Expectation& target, Fit& fit) {
     if (!factored_) return false;
     const double decrement = find_step();
     move(target, 1.0, fit);
+    settled_ = false;
     fit.value += 0.5 * decrement;
     if (decrement < total * variance) break;
   }
@@ -184,12 +203,12 @@ bool Projector::project_quadratic(const Expectation& target, Fit& fit) {
   return true;
 }
 
-bool Projector::project(const Expectation& target, Fit& fit) {
+bool Projector::ascend(const Expectation& target, Fit& fit) {
   if (problem_.family().traits().quadratic) return project_quadratic(target, fit);
   evaluate(target, fit);
   double previous = kInf;
   for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
-    const double enough = 2.0 * tolerance_ + kRounding * std::abs(fit.value);
+    const double enough = 2.0 * tolerance_ + rounding();
     double decrement = factored_ ? find_step() : kInf;
     // A kept Hessian proves convergence only after it has proved itself by a step.
     const bool stale = !factored_ || held_ != aux_at_ceiling(target, fit) ||
@@ -201,9 +220,10 @@ bool Projector::project(const Expectation& target, Fit& fit) {
     }
     if (!(decrement > enough)) {
       // A long step for so little gain runs along a flat direction, where it can't be trusted.
-      if (largest_step(0, length(step_)) < 0.1 * problem_.reach()) move(target, 1.0, fit);
+      settled_ = !(largest_step(0, length(step_)) < 0.1 * problem_.reach());
+      if (!settled_) move(target, 1.0, fit);
       fit.value += 0.5 * decrement;
-      return true;
+      return std::isfinite(fit.value);
     }
     previous = decrement;
     if (line_search(target, decrement, stale ? 30 : 1, fit)) continue;
@@ -211,6 +231,16 @@ bool Projector::project(const Expectation& target, Fit& fit) {
     factored_ = false;
   }
   return false;
+}
+
+void Projector::project(const Expectation& target, Fit& fit) {
+  if (ascend(target, fit)) return;
+  Fit afresh = problem_.start(length(columns_), target.reference_aux());
+  factored_ = false;
+  const bool converged = ascend(target, afresh);
+  if (!converged) ++failures_;
+  if (converged || !(fit.value > afresh.value)) fit = std::move(afresh);
+  evaluate(target, fit);
 }
 
 }  // namespace bayesift::projection

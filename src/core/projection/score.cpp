@@ -34,7 +34,7 @@ class Scorer {
     for_each_row(reference.link, executor, [&](Index row, double* eta, Worker& worker) {
       double* contrast = contrasts_.data() + row * draws_;
       reference.family.log_density(reference.rows[row], eta, draws_, reference.aux, contrast);
-      if (held_out.seen) {
+      if (!held_out.seen_as.empty()) {
         LeaveOneOut& loo = scratch[worker.index()];
         loo.leave_out(contrast, reference.rows.weights[row]);
         std::copy_n(loo.weights().data(), draws_, weights_.data() + row * draws_);
@@ -48,26 +48,43 @@ class Scorer {
     });
   }
 
-  // `projected` is as DrawProjector gives it. `work` is scratch space.
-  RowScore score(Index row, const Indices& columns, const Buffer& projected, Buffer& work) const {
+  // `projected` and `left_out` are as DrawProjector gives them. `work` is scratch space.
+  RowScore score(Index row, const Indices& columns, const Buffer& projected,
+                 const LeftOut& left_out, Buffer& work) const {
     const Index count = length(columns);
     const Family& family = held_out_.reference.family;
     const MatrixView parameters =
         MatrixView::column_major(projected.data(), draws_, count + family.traits().aux_count);
-    work.assign(2 * draws_ + count, held_out_.offset[row]);
+    MatrixView aux = parameters.column_block(count, parameters.cols - count);
+    work.resize(3 * draws_ + count);
     double* eta = work.data();
     double* densities = eta + draws_;
-    double* x = densities + draws_;
-    for (Index j = 0; j < count; ++j) x[j] = held_out_.x(row, columns[j]);
-    simd::multiply(parameters.column_block(0, count), x, eta, simd::Into::add);
-    family.log_density(held_out_.reference.rows[row], eta, draws_,
-                       {parameters.column_block(count, parameters.cols - count)}, densities);
+    double* sigma = densities + draws_;
+    if (held_out_.seen_as.empty()) {
+      double* x = sigma + draws_;
+      for (Index j = 0; j < count; ++j) x[j] = held_out_.x(row, columns[j]);
+      std::fill_n(eta, draws_, held_out_.offset[row]);
+      simd::multiply(parameters.column_block(0, count), x, eta, simd::Into::add);
+    } else {
+      copy_draws(left_out.eta, row, eta);
+      if (family.traits().quadratic) {
+        copy_draws(left_out.sigma, row, sigma);
+        aux = MatrixView::column_major(sigma, draws_, 1);
+      }
+    }
+    family.log_density(held_out_.reference.rows[row], eta, draws_, {aux}, densities);
     const double slope = simd::dot(densities, contrasts_.data() + row * draws_, draws_);
     const double shared = slope > 0.0 ? std::min(slope, 1.0) * errors_[row] : 0.0;
     return {average_density(row, densities) - shared, average_mean(row, eta)};
   }
 
  private:
+  void copy_draws(const Buffer& table, Index row, double* out) const {
+    const Index stride = length(table) / draws_;
+    const double* first = table.data() + held_out_.seen_as[row];
+    for (Index draw = 0; draw < draws_; ++draw) out[draw] = first[draw * stride];
+  }
+
   double average(Index row, const double* values) const {
     return simd::dot(values, weights_.data() + row * draws_, draws_);
   }
@@ -103,7 +120,7 @@ Indices units_of(const Indices& entries, Index end) {
   return units;
 }
 
-// The distinct submodels at one step of the paths. A projection does not depend on the fold.
+// The distinct submodels at one step of the paths. Folds that agree share a projection.
 struct Step {
   std::vector<Indices> submodels;
   Indices submodel_of;  // by path
@@ -128,18 +145,26 @@ Executor part_of(const Executor& whole, Index index, Index count) {
 
 }  // namespace
 
-void score_paths(const Predictive& reference, const Problem& problem, const Paths& paths,
-                 const HeldOut& held_out, const Executor& executor, const ScoreTables& out) {
+Index score_paths(const Predictive& reference, const Problem& problem, const Paths& paths,
+                  const HeldOut& held_out, const Executor& executor, const ScoreTables& out) {
   const Index rows = held_out.x.rows;
   const Index steps = length(paths.ends);
   const Index parts = 2 * steps + 2;
-  const DrawProjector projector(reference, problem, part_of(executor, 0, parts));
+  const DrawProjector projector(reference, problem, kTolerance, part_of(executor, 0, parts));
   const Scorer scorer(held_out, part_of(executor, 1, parts), out.mean + steps * rows);
+  LeftOut left_out;
+  Index failures = 0;
   for (Index k = 0; k < steps; ++k) {
     const Step step(paths.entries, paths.ends[k]);
     const Executor projecting = part_of(executor, 2 * k + 2, parts);
     projecting.poll(0.0);
-    const std::vector<Buffer> projected = projector.project(step.submodels, kTolerance, projecting);
+    left_out.rows.assign(step.submodels.size(), {});
+    for (Index row = 0; row < length(held_out.seen_as); ++row) {
+      left_out.rows[step.submodel_of[held_out.path_of[row]]].push_back(held_out.seen_as[row]);
+    }
+    const Projections projected = projector.project(step.submodels, projecting,
+                                                    held_out.seen_as.empty() ? nullptr : &left_out);
+    failures += projected.failures;
     std::vector<Indices> columns;
     columns.reserve(step.submodels.size());
     for (const Indices& units : step.submodels) columns.push_back(problem.columns(units));
@@ -149,12 +174,14 @@ void score_paths(const Predictive& reference, const Problem& problem, const Path
                    const Index last = std::min((task + 1) * kTaskRows, rows);
                    for (Index row = task * kTaskRows; row < last; ++row) {
                      const Index own = step.submodel_of[held_out.path_of[row]];
-                     const RowScore score = scorer.score(row, columns[own], projected[own], work);
+                     const RowScore score =
+                         scorer.score(row, columns[own], projected.draws[own], left_out, work);
                      out.elpd[k * rows + row] = score.elpd;
                      out.mean[k * rows + row] = score.mean;
                    }
                  });
   }
+  return failures;
 }
 
 }  // namespace bayesift::projection

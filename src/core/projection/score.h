@@ -11,8 +11,9 @@ struct HeldOut {
   Predictive reference;  // at these rows, with the draws that are projected
   MatrixView x;
   const double* offset;
-  // Whether the reference was fitted to these rows, which importance weights must then leave out.
-  bool seen;
+  // If the reference was fitted to these rows, their places among those of the problem. Each is
+  // then left out of the reference by importance weights, and out of the projection.
+  Indices seen_as;
   // The reference's score for each row from all its draws.
   const double* reference_elpd;
   Indices path_of;
@@ -31,7 +32,8 @@ struct ScoreTables {
   double* mean;
 };
 
-void score_paths(const Predictive& reference, const Problem& problem, const Paths& paths,
-                 const HeldOut& held_out, const Executor& executor, const ScoreTables& out);
+// Returns how many projections did not converge.
+Index score_paths(const Predictive& reference, const Problem& problem, const Paths& paths,
+                  const HeldOut& held_out, const Executor& executor, const ScoreTables& out);
 
 }  // namespace bayesift::projection

@@ -1,26 +1,26 @@
 // Orders the units by how much they bring a submodel closer to the reference.
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "core/family/expectation.h"
+#include "core/projection/folds.h"
 #include "core/projection/path.h"
 
 namespace bayesift::projection {
 
-// Makes the distribution that one search aims at. Threads call it.
-using MakeTarget = std::function<ExpectationPointer(Index)>;
+struct Found {
+  Indices order;
+  Index failures = 0;  // projections that did not converge
+};
 
-// Each returns one order for each of `count` targets. Target 0 is the whole data's, and the others
-// are small departures from it.
+// Each searches once in every fold.
 
-// Adds the unit that lowers the divergence most for its price.
-std::vector<Indices> forward_search(const Problem& problem, const SearchRules& rules, Index count,
-                                    const MakeTarget& make_target, const Executor& executor);
+// Adds the unit that lowers the divergence most for its price, net of the noise in its columns.
+std::vector<Found> forward_search(const Folds& folds, const SearchRules& rules,
+                                  const Executor& executor);
 
 // The order of entry along the path of the group lasso.
-std::vector<Indices> lasso_search(Problem problem, const SearchRules& rules, Index count,
-                                  const MakeTarget& make_target, const Executor& executor);
+std::vector<Found> lasso_search(const Folds& folds, const SearchRules& rules,
+                                const Executor& executor);
 
 }  // namespace bayesift::projection
