@@ -98,7 +98,8 @@ borrowed_effects <- function(design, index, lender, coefficients, frame, has_lev
     products <- lapply(seq_len(widths[own]), function(j) {
       coefficients[, columns[level_of == j], drop = FALSE] * change[, j]
     })
-    others <- Map(variable_columns, variables[!own], frame[term$variables[!own]], term$dummies[!own])
+    entries <- frame[term$variables]
+    others <- Map(variable_columns, variables[!own], entries[!own], term$dummies[!own])
     list(x = Reduce(interact, others, has_level), coefficients = Reduce(`+`, products))
   })
 }

@@ -110,7 +110,7 @@ conform_column <- function(x, prototype, name, data) {
   if (!is.matrix(x) && is_all_missing(x)) {
     return(take(prototype, rep(NA_integer_, length(x))))
   }
-  if (is.matrix(x) || is.matrix(prototype)) {
+  if (any(is.matrix(x), is.matrix(prototype))) {
     x <- conform_shape(x, prototype, name)
   }
   if (is.factor(prototype)) {
@@ -118,7 +118,7 @@ conform_column <- function(x, prototype, name, data) {
     return(structure(codes, levels = levels(prototype), class = class(prototype)))
   }
   if (is.character(prototype)) {
-    return(if (is.numeric(x)) without_exponents(as.character(x)) else as.character(x))
+    return(as_labels(x))
   }
   converted <- convert_like(if (is.factor(x)) as.character(x) else x, prototype)
   lost <- if (anyNA(converted)) which(is_missing_row(converted) & !is_missing_row(x))
@@ -135,8 +135,8 @@ conform_column <- function(x, prototype, name, data) {
 conform_shape <- function(x, prototype, name) {
   wanted <- colnames(prototype)
   given <- colnames(x)
-  named <- !anyDuplicated(wanted) && all(nzchar(wanted)) && !identical(wanted, given)
-  if (named && length(wanted) > 0 && length(given) > 0) {
+  named <- all(length(wanted) > 0, length(given) > 0, !anyDuplicated(wanted), nzchar(wanted))
+  if (named && !identical(wanted, given)) {
     if (!all(wanted %in% given) || anyDuplicated(given[given %in% wanted]) > 0) {
       refuse(
         "{.var {name}} had the columns {.var {wanted}} when fitted, but now has {.var {given}}.",
@@ -211,6 +211,8 @@ match_levels <- function(x, levels) {
   }
   codes
 }
+
+as_labels <- function(x) if (is.numeric(x)) without_exponents(as.character(x)) else as.character(x)
 
 without_exponents <- function(labels) {
   short <- grep("^-?[1-9]([.][0-9]+)?e[+][0-9]{2}$", labels)

@@ -14,7 +14,7 @@ check_response_form <- function(response, data, env) {
     counts <- call("cbind", sides[[1]], call("-", trials, sides[[1]]))
     refuse(
       "The response {.code {deparse1(response)}} can't hold a bar.",
-      i = if (!rlang::is_call(trials)) "For successes out of trials, write {.code {deparse1(counts)}}.",
+      i = if (!is.call(trials)) "For successes out of trials, write {.code {deparse1(counts)}}.",
       i = "Weights go in {.arg weights}, and a logical OR is {.code I(a | b)}."
     )
   }
@@ -44,7 +44,8 @@ refuse_classes <- function(label, value, data, positions) {
     "A binomial response needs two classes, but {.var {label}} has {nlevels(value)}:
      {.val {levels(value)}}.",
     i = if (nlevels(value) > 2) {
-      "The rarest, {.val {as.character(value[rarest])}}, is in {row_label(data, positions[rarest])}."
+      "The rarest, {.val {as.character(value[rarest])}}, is in
+       {row_label(data, positions[rarest])}."
     }
   )
 }

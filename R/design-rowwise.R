@@ -75,10 +75,12 @@ is_plainly_rowwise <- function(expr, env, outermost = TRUE) {
   if (!is.call(expr)) {
     return(TRUE)
   }
-  known <- rlang::is_call(expr, rowwise_functions) ||
-    outermost && rlang::is_call(expr, c("factor", "as.factor"), n = 1) ||
-    rlang::is_call(expr, "cut") && is.numeric(expr$breaks) && length(expr$breaks) > 1 ||
-    rlang::is_call(expr, c("poly", "ns", "bs")) && any(c("coefs", "knots") %in% names(expr))
+  known <- any(
+    rlang::is_call(expr, rowwise_functions),
+    outermost & rlang::is_call(expr, c("factor", "as.factor"), n = 1),
+    rlang::is_call(expr, "cut") & is.numeric(expr$breaks) & length(expr$breaks) > 1,
+    rlang::is_call(expr, c("poly", "ns", "bs")) & c("coefs", "knots") %in% names(expr)
+  )
   known &&
     !is_users_function(called_function(expr, env)) &&
     all(vapply(as.list(expr)[-1], is_plainly_rowwise, TRUE, env, FALSE))

@@ -42,22 +42,28 @@ matrix_symbols <- function(expr) {
 resolve_lookups <- function(expr, data, env) {
   lookups <- list()
   resolve <- function(part) {
-    is_lookup <- rlang::is_call(part, c("get", "get0", "eval"), n = 1, ns = c("", "base"))
-    if (!is_lookup || any(free_symbols(part) %in% names(data))) {
+    target <- lookup_target(part, data, env)
+    if (is.null(target)) {
       return(map_arguments(part, resolve))
-    }
-    target <- try_eval(part[[2]], NULL, env)
-    target <- if (is.expression(target) && length(target) == 1) target[[1]] else target
-    if (!rlang::is_call(part, "eval") && rlang::is_string(target) && nzchar(target)) {
-      target <- as.name(target)
-    }
-    if (!is.name(target) && !is.call(target)) {
-      return(part)
     }
     lookups <<- c(lookups, list(part))
     target
   }
   list(expr = resolve(expr), lookups = lookups)
+}
+
+lookup_target <- function(expr, data, env) {
+  is_lookup <- rlang::is_call(expr, c("get", "get0", "eval"), n = 1, ns = c("", "base"))
+  if (!is_lookup || any(free_symbols(expr) %in% names(data))) {
+    return(NULL)
+  }
+  target <- try_eval(expr[[2]], NULL, env)
+  if (!rlang::is_call(expr, "eval")) {
+    target <- if (rlang::is_string(target)) rlang::sym(target)
+  } else if (is.expression(target)) {
+    target <- target[[length(target)]]
+  }
+  if (rlang::is_symbolic(target)) target
 }
 
 try_eval <- function(expr, data, env) {

@@ -17,7 +17,7 @@ new_model <- function(class, call, family, prepared, draws, chains, ...) {
   structure(
     list(
       format = current_format,
-      call = plain_call(call),
+      call = plain_call(call, prepared$design$env),
       family = family,
       design = prepared$design,
       rows = prepared$rows,
@@ -30,15 +30,16 @@ new_model <- function(class, call, family, prepared, draws, chains, ...) {
   )
 }
 
-# do.call() leaves functions and formulas in a call, and a formula holds its whole environment.
-plain_call <- function(call) {
+# do.call() and update() leave functions and formulas in a call. A formula holds its whole
+# environment, so it gets `env`, which has only what the design needs.
+plain_call <- function(call, env) {
   if (is.function(call[[1]])) {
     exported <- mget(getNamespaceExports(topenv()), topenv(), inherits = TRUE)
     name <- names(Filter(function(fun) identical(fun, call[[1]]), exported))
     call[[1]] <- if (length(name) > 0) call("::", quote(bayesift), as.name(name[1])) else call[[1]]
   }
   for (i in which(vapply(as.list(call), inherits, TRUE, "formula"))) {
-    attributes(call[[i]]) <- NULL
+    attributes(call[[i]]) <- list(class = "formula", .Environment = env)
   }
   call
 }

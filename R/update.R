@@ -18,6 +18,8 @@ update.bayesift_model <- function(object, formula., ...) { # nolint: object_name
   call <- match.call()
   if (!missing(formula.)) {
     object$design$env <- reopened_env(object$design, environment(formula.) %||% parent.frame())
+  } else if (inherits(object$call$formula, "formula")) {
+    environment(object$call$formula) <- reopened_env(object$design, parent.frame())
   }
   call[[1]] <- quote(stats::update.default)
   call$object <- object

@@ -10,10 +10,11 @@ level_rows <- function(size = 150) {
 test_each_kind("a declared level that no fitted row has is predicted, with one warning", {
   rows <- level_rows()
   new <- data.frame(g = c("a", "a", "c"), x = c(0, 1, 0), year = 2015, y = 0.4)
+  augment_new <- function(model, new) augment(model, newdata = new)
   for (formula in c(y ~ x + g, y ~ x + factor(g))) {
     fit <- fit_with(formula, rows)
     for (model in with_submodels(fit)) {
-      for (use in list(predict, predict_draws, log_density, function(x, d) augment(x, newdata = d))) {
+      for (use in list(predict, predict_draws, log_density, augment_new)) {
         warnings <- capture_warnings(result <- use(model, new))
         expect_match(warnings, '2 rows have a level.*"a" of')
         expect_length(warnings, 1)

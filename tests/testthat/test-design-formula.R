@@ -30,6 +30,7 @@ test_that("update() finds the old terms' functions and the new ones'", {
   peer <- lm(y ~ I(x^3) + sqrt(z), rows[1:50, ])
   expect_equal(predict(extend(fit), rows)$estimate, unname(predict(peer, rows)))
   expect_equal(nobs(update(extend(fit), . ~ . - root(z), subset = NULL)), 60)
+  expect_equal(nobs(update(extend(fit), subset = 1:40)), 40)
   expect_true(is.call(update(fit, draws = 10, evaluate = FALSE)))
 })
 
