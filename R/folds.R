@@ -28,7 +28,7 @@ read_folds <- function(folds, fit, arg = "folds") {
     refuse("{.arg {arg}} must have at least two different values.")
   }
   labels <- sort(unique(folds), method = "radix")
-  structure(match(folds, labels), labels = as.character(labels))
+  structure(match(folds, labels), labels = encodeString(as.character(labels), quote = "\""))
 }
 
 # A row of weight w can be shared out in floor(w) equal pieces.
@@ -39,7 +39,7 @@ make_folds <- function(folds, rows, seed) {
   if (length(folds) > 1) {
     members <- unname(split(seq_along(folds), folds))
     weights <- lapply(members, function(held) rows$weights[held])
-    labels <- sprintf('fold "%s"', attr(folds, "labels"))
+    labels <- paste("fold", attr(folds, "labels") %||% seq_along(members))
     return(Map(list, positions = members, weights = weights, label = labels))
   }
   if (!is.null(rows$copy_of)) {

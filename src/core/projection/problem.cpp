@@ -159,7 +159,10 @@ void Problem::measure_response(const Aux& aux, double penalty) {
   double information = 0.0;
   family_.score(ObservationTable({mean}, {1.0}, {trials}).view(), &eta, aux,
                 {&slope, &information});
-  rounding_ = 4.0 * std::numeric_limits<double>::epsilon() * reach_ * std::sqrt(information);
+  // The log density of huge counts is a small difference of terms as large as their information.
+  const double cancelled = family_.traits().discrete ? information : 0.0;
+  rounding_ =
+      std::numeric_limits<double>::epsilon() * (4.0 * reach_ * std::sqrt(information) + cancelled);
   least_ridge_ = 1e-10 / square(reach_);
   ridge_ = least_ridge_ + penalty * information;
 }

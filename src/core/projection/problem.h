@@ -67,7 +67,7 @@ class Problem {
   double ridge(Index column) const;
   // The size of an ordinary change in the linear predictor.
   double reach() const { return reach_; }
-  // What the objective can't resolve, because the linear predictor is rounded.
+  // The least change in the objective that rounding error can't hide.
   double rounding() const { return rounding_; }
   // How many auxiliary parameters have no closed form and are not held at the reference's value.
   Index searched_aux() const { return searched_aux_; }
