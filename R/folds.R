@@ -90,8 +90,9 @@ refit_each <- function(folds, fit, cores, draws) {
     executor$report((i - 1) / length(folds))
     training <- rows
     training$weights <- training_weights(rows$weights, fold)
+    training <- take_rows(training, which(training$weights > 0))
     model <- tryCatch(
-      refit(fit, take_rows(training, which(training$weights > 0)), fold$seed, cores),
+      refit(fit, check_varies(training, fit$family), fold$seed, cores),
       error = function(error) refuse("Can't refit without {fold$label}.", parent = error)
     )
     held_out <- stored_cases(fit$design, take_rows(rows, fold$positions))
@@ -99,4 +100,12 @@ refit_each <- function(folds, fit, cores, draws) {
     model["rows"] <- list(NULL)
     list(elpd = elpd, model = if (draws > 0) take_draws(model, spaced_draws(model, draws)))
   })
+}
+
+# A gamma model of a constant has no spread, and would give any other value an absurd score.
+check_varies <- function(rows, family) {
+  if (family$response == "positive" && length(rows$y) > 1 && all(rows$y == rows$y[1])) {
+    refuse("The response is constant in the other rows, so there is no spread to estimate.")
+  }
+  rows
 }

@@ -2,16 +2,17 @@
 #
 # A job is list(reference, layout, sample, cores). Its layout is list(intercept, widths, products,
 # penalty), with the width of each unit. A sample is list(cases, x): rows as the reference reads
-# them, and as the submodels do. The job's sample holds the reference's rows at `positions`.
+# them, and as the submodels do. The job's sample holds all the reference's rows, and `factors`
+# is from plain_factors().
 
 # `units` is a list of term indices.
 new_job <- function(reference, scope, units, penalty, cores) {
   scope$design <- subset_design(scope$design, unlist(units))
   widths <- lengths(lapply(scope$design$terms, `[[`, "columns"))
-  positions <- seq_along(scope$rows$y)
+  cases <- stored_cases(scope$design, scope$rows)
   sample <- list(
     cases = stored_cases(reference$design, model_rows(reference)),
-    x = design_matrix(scope$design, stored_cases(scope$design, scope$rows))
+    x = design_matrix(scope$design, cases)
   )
   list(
     reference = reference,
@@ -22,16 +23,30 @@ new_job <- function(reference, scope, units, penalty, cores) {
       products = product_columns(scope$design),
       penalty = penalty
     ),
-    sample = take_sample(sample, positions),
-    positions = positions,
+    sample = sample,
+    factors = plain_factors(scope$design, cases$frame),
     cores = cores
   )
 }
 
+# By term.
+column_positions <- function(design) {
+  widths <- lengths(lapply(design$terms, `[[`, "columns"))
+  unname(split(seq_len(sum(widths)) + design$intercept, rep(seq_along(widths), widths)))
+}
+
+# Each factor that is a term and in no other: the positions of its columns, and each row's level.
+plain_factors <- function(design, frame) {
+  variables <- lapply(design$terms, `[[`, "variables")
+  uses <- tabulate(as.integer(unlist(variables)), length(design$variables))
+  plain <- which(uses == 1 & has_field(design$variables, "levels"))
+  terms <- which(lengths(variables) == 1 & vapply(variables, `[`, 0L, 1) %in% plain)
+  Map(list, columns = column_positions(design)[terms], codes = frame[unlist(variables[terms])])
+}
+
 # Each term that has `lower` terms, lowest first: the positions of its columns and of theirs.
 product_columns <- function(design, lower = lower_order_terms(design)) {
-  widths <- lengths(lapply(design$terms, `[[`, "columns"))
-  columns <- split(seq_len(sum(widths)) + design$intercept, rep(seq_along(widths), widths))
+  columns <- column_positions(design)
   products <- which(lengths(lower) > 0)
   lapply(unname(products[order(lengths(lower[products]))]), function(term) {
     list(columns = columns[[term]], lower = unlist(columns[lower[[term]]], use.names = FALSE))

@@ -48,7 +48,7 @@ search_and_score <- function(job, plan, max_terms) {
 worth_going_on <- function(job, scores) {
   elpd <- utils::head(colSums(scores$elpd * scores$weights), -1)
   gained_within <- function(steps) max(elpd) > max(elpd[1], utils::head(elpd, -steps)) + 1
-  if (length(elpd) > length(job$positions)) {
+  if (length(elpd) > nrow(job$sample$x)) {
     return(FALSE)
   }
   if (any(near_reference(scores)[seq_along(elpd) > length(job$rules$forced)])) {
@@ -137,6 +137,7 @@ score_part <- function(job, part, paths, ends, executor) {
     projection_input(model, held, job$layout),
     list(
       seen_as = as.integer(if (is.null(part$model)) part$held$positions),
+      new_levels = new_levels(job, part),
       elpd = part$elpd,
       path_of = part$path_of %||% rep(1L, length(part$elpd))
     )
@@ -153,6 +154,21 @@ score_part <- function(job, part, paths, ends, executor) {
     mean = scores$mean,
     failed = scores$failed
   )
+}
+
+# For each factor, its columns, and the part's rows whose level no other training row has.
+new_levels <- function(job, part) {
+  if (is.null(part$held)) {
+    return(list())
+  }
+  weights <- job$sample$cases$weights
+  refitted <- !is.null(part$model)
+  training <- if (refitted) training_weights(weights, part$held) > 0 else TRUE
+  lapply(unname(job$factors), function(factor) {
+    codes <- match(factor$codes, unique(factor$codes))
+    others <- tabulate(codes[training], max(codes))[codes] - (!refitted & weights <= 1)
+    list(columns = factor$columns, rows = which(others[part$held$positions] == 0))
+  })
 }
 
 bind_scores <- function(earlier, later) {

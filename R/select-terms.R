@@ -135,7 +135,7 @@ select_terms <- function(
   space <- search_space(scope$design, groups, keep, cost, path, max_terms)
 
   job <- new_job(reference, scope, space$units, penalty, check_whole(cores, min = 1))
-  job$draws <- scoring_draws(control, length(job$positions))
+  job$draws <- scoring_draws(control, nrow(job$sample$x))
   job[c("method", "rules", "can_rebuild")] <- list(search, space$rules, can_rebuild)
   plan <- plan_validation(job, validate, folds, repeats, test, seed)
   found <- if (is.null(path)) follow_search(job, plan, space) else follow_path(job, plan, space)
@@ -221,7 +221,7 @@ summarize_plan <- function(plan, job, failed) {
   folds <- if (plan$method == "kfold") ceiling(length(plan$parts) / repeats) else plan$fold_of
   list(
     method = plan$method,
-    rows = if (plan$method == "test") length(plan$parts[[1]]$elpd) else length(job$positions),
+    rows = if (plan$method == "test") length(plan$parts[[1]]$elpd) else nrow(job$sample$x),
     folds = max(folds, 0),
     repeats = repeats,
     high = plan$high %||% 0,

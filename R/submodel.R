@@ -99,22 +99,17 @@ project_onto <- function(reference, scope, terms, penalty, draws, cores, call, v
   check_hierarchy(terms, scope$design, "terms")
   scope <- submodel_scope(scope, terms)
   job <- new_job(reference, scope, as.list(seq_along(terms)), penalty, check_whole(cores, min = 1))
-  draws <- draws %||% max(400, 2e7 %/% length(job$positions))
+  draws <- draws %||% max(400, 2e7 %/% nrow(job$sample$x))
   positions <- spaced_draws(reference, check_whole(draws, min = 1))
   projected <- project_draws(job, positions, validated_gap)
   caution_failed(projected$failed, "those draws")
   colnames(projected$draws) <- parameter_names(column_names(job$design), reference$family)
-  complete <- length(job$positions) == length(scope$rows$y)
   call[[1]] <- quote(submodel)
   new_model(
     c("bayesift_projected", "bayesift_submodel"),
     call,
     reference$family,
-    list(
-      design = job$design,
-      rows = if (complete) scope$rows else take_rows(scope$rows, job$positions),
-      na.action = if (complete) reference$na.action
-    ),
+    list(design = job$design, rows = scope$rows, na.action = reference$na.action),
     projected$draws,
     if (length(positions) == nrow(reference$draws)) reference$chains else 1L,
     source = model_title(reference),

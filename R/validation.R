@@ -84,10 +84,6 @@ plan_kfold <- function(job, folds, repeats, seed) {
   folds <- folds %||% read_folds(NULL, job$reference)
   splits <- lapply(seq_len(repeats), function(number) {
     split <- make_folds(folds, model_rows(job$reference), seeds[number])
-    split <- Filter(function(fold) any(fold$positions %in% job$positions), split)
-    if (length(split) < 2) {
-      refuse("Only one of the {.arg folds} has rows with no missing values.")
-    }
     lapply(split, function(fold) {
       replace(fold, "label", paste0(fold$label, if (repeats > 1) paste(" of repeat", number)))
     })
@@ -97,19 +93,9 @@ plan_kfold <- function(job, folds, repeats, seed) {
   list(method = "kfold", parts = parts, repeats = repeats)
 }
 
-# `folds` are of the reference's rows, of which the job may have only some.
 refitted_parts <- function(job, folds, seed, votes) {
   Map(
-    function(fold, refitted, vote) {
-      positions <- match(fold$positions, job$positions)
-      usable <- !is.na(positions)
-      list(
-        held = list(positions = positions[usable], weights = fold$weights[usable]),
-        elpd = refitted$elpd[usable],
-        model = refitted$model,
-        votes = vote
-      )
-    },
+    function(fold, refitted, vote) c(list(held = fold, votes = vote), refitted),
     folds,
     refit_folds(job$reference, folds, seed, job$cores, max(job$draws, 400)),
     votes
@@ -154,7 +140,8 @@ plan_loo <- function(job, validate, seed) {
 # The user did not ask for these refits, so importance sampling stands in for one that fails.
 unless_refit_fails <- function(code) {
   tryCatch(code, bayesift_error = function(error) {
-    caution("{conditionMessage(error)}", i = "Importance sampling is used instead.")
+    cause <- if (!is.null(error$parent)) rlang::cnd_header(error$parent)
+    caution("{rlang::cnd_header(error)} {cause}", i = "Importance sampling is used instead.")
     NULL
   })
 }
@@ -166,9 +153,8 @@ exact_parts <- function(job, rows, seed) {
   }
   seed <- resolve_seed(seed)
   weights <- job$sample$cases$weights[rows]
-  positions <- job$positions[rows]
-  labels <- vapply(positions, row_label, "", data = model_rows(job$reference)$data)
-  folds <- Map(list, positions = positions, weights = pmin(weights, 1), label = labels)
+  labels <- vapply(rows, row_label, "", data = model_rows(job$reference)$data)
+  folds <- Map(list, positions = rows, weights = pmin(weights, 1), label = labels)
   refit <- function(i) Map(c, refitted_parts(job, folds[i], seed, weights[i]), counts = weights[i])
   tryCatch(refit(seq_along(rows)), bayesift_error = function(error) {
     unlist(lapply(seq_along(rows), function(i) unless_refit_fails(refit(i))), recursive = FALSE)

@@ -82,6 +82,15 @@ SearchRules as_rules(const Rcpp::List& rules, Index units) {
   return result;
 }
 
+std::vector<NewLevels> as_new_levels(const Rcpp::List& factors, const MatrixView& x) {
+  std::vector<NewLevels> result;
+  for (const Rcpp::List factor : factors) {
+    NewLevels levels{as_indices(factor["columns"], x.cols), as_indices(factor["rows"], x.rows)};
+    if (!levels.rows.empty()) result.push_back(std::move(levels));
+  }
+  return result;
+}
+
 Rcpp::NumericMatrix new_matrix(Index rows, Index cols) {
   return Rcpp::no_init(static_cast<int>(rows), static_cast<int>(cols));
 }
@@ -153,7 +162,7 @@ Rcpp::List cpp_project(const Rcpp::List& input, double validated_gap, const Rcpp
                             Named("failed") = static_cast<double>(projected.failures));
 }
 
-// `held_out` is a projection_input() with seen_as, elpd and path_of.
+// `held_out` is a projection_input() with seen_as, new_levels, elpd and path_of.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_score_paths(const Rcpp::List& input, const Rcpp::List& held_out,
                            const Rcpp::List& paths, const std::vector<int>& ends,
@@ -170,7 +179,9 @@ Rcpp::List cpp_score_paths(const Rcpp::List& input, const Rcpp::List& held_out,
                      testing.candidates().offset,
                      as_indices(held_out["seen_as"], training.candidates().x.rows),
                      bind::as_array(held_out["elpd"], x.rows, "rows"),
-                     as_indices(held_out["path_of"], paths.size())};
+                     as_indices(held_out["path_of"], paths.size()),
+                     training.candidates().x,
+                     as_new_levels(held_out["new_levels"], x)};
   bind::require(length(rows.path_of) == x.rows && x.cols == training.candidates().x.cols, "rows");
   bind::require(rows.seen_as.empty() || length(rows.seen_as) == x.rows, "rows");
   const MatrixView aux = training.reference().aux.values;

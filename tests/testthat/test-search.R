@@ -87,13 +87,13 @@ test_that("each row is scored on its own fold's path, by a projection that it is
   }
 })
 
-test_that("a path's rows are left out too, even an outlier or the only one of its level", {
+test_that("a path's rows are left out too, even an outlier or the only one with a flag", {
   data <- transform(selection_data(size = 40), w = 1)
-  data$g <- factor(replace(as.character(data$g), 1, "z"))
+  data$d <- as.double(1:40 == 1)
   data$c[2] <- 30
   fit <- selection_fit(data = data, weights = w, draws = 100)
-  selection <- suppressWarnings(select_terms(fit, path = list(c("c", "g")), validate = "loo"))
-  x <- columns_of(c("c", "g"), data)
+  selection <- suppressWarnings(select_terms(fit, path = list(c("c", "d")), validate = "loo"))
+  x <- columns_of(c("c", "d"), data)
   targets <- crossprod(predict_draws(fit), loo_weights(fit)) - log(data$exposure)
   for (row in 1:3) {
     slopes <- lm.fit(x[-row, ], targets[-row, row])$coefficients

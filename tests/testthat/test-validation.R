@@ -97,3 +97,50 @@ test_that("repeats average a row's score over random splits", {
   expect_refusal(select_terms(fit, repeats = 2, test = data), "not both")
   expect_refusal(select_terms(fit, validate = "loo", repeats = 2), "no use")
 })
+
+test_that("a level that a fold lacks is scored as a mixture of the others", {
+  data <- selection_data(size = 61)
+  data$g <- factor(replace(as.character(data$g), 61, "z"))
+  data$y <- data$y + c(0, 30, 60, 60)[data$g]
+  fit <- bayes_lm(y ~ a + b + g, data, seed = 1)
+  others <- transform(data[rep(61, 3), ], g = c("u", "v", "w"))
+  truth <- log(mean(exp(log_density(fit, others))))
+  for (validate in c("kfold", "loo")) {
+    selection <- suppressWarnings(select_terms(fit, validate = validate, seed = 1))
+    expect_near(selection$scores$elpd[61, 4], truth, 0.7)
+  }
+})
+
+test_that("a fold that can't be refitted is named, with the cause", {
+  data <- transform(selection_data(size = 30), y = ifelse(g == "w", exp(y), 2))
+  for (family in c("gaussian", "gamma")) {
+    fit <- short_glm(y ~ a, data, family)
+    error <- expect_error(select_terms(fit, folds = data$g), "fold \"w\"", class = "bayesift_error")
+    expect_match(conditionMessage(error), "constant")
+    expect_error(loo::kfold(fit, folds = data$g), "fold \"w\"")
+  }
+})
+
+test_that("importance sampling stands in for an exact refit that fails", {
+  data <- selection_data()
+  data$g <- factor(replace(as.character(data$g), 7, "z"))
+  fit <- bayes_lm(y ~ a + g, data, prior = prior_flat(), seed = 1)
+  warnings <- capture_warnings(selection <- select_terms(fit, seed = 1))
+  expect_match(warnings, "without row 7.*flat prior", all = FALSE)
+  expect_gt(min(selection$scores$elpd), -10)
+  expect_equal(selection$scores$y, data$y)
+})
+
+test_that("projections that fail are counted, stored and reported", {
+  data <- selection_data("poisson", 30)
+  means <- exp(outer(c(0.8, 1, 1.2), data$a))
+  sound <- as_reference(means, y ~ a + b, data, "poisson")
+  expect_equal(suppressWarnings(select_terms(sound))$validation$failed, 0)
+
+  # Means this large overflow the log density.
+  broken <- as_reference(rbind(means, 1e308), y ~ a + b, data, "poisson")
+  warnings <- capture_warnings(selection <- select_terms(broken, validate = "none"))
+  expect_match(warnings, "did not converge", all = FALSE)
+  expect_gt(selection$validation$failed, 0)
+  expect_warning(submodel(broken, terms = "a"), "did not converge")
+})

@@ -41,7 +41,8 @@ class Growth {
         target_(folds.target(fold, problem_)),
         noise_(folds.noise()),
         projector_(problem_, kTolerance),
-        path_(rules) {
+        path_(rules),
+        informations_(noise_.size()) {
     const Indices columns = problem_.columns(path_.order());
     fit_ = problem_.start(length(columns), target_->reference_aux());
     projector_.use(columns);
@@ -108,30 +109,32 @@ class Growth {
     overlaps_.assign(count * all.cols, 0.0);
     if (count == 0 || !solver_.factor(projector_.information(count).data(), count, kDamping))
       return;
-    cross_products(projector_.x(), projector_.curvature(), all, overlaps_.data(), count);
+    const Index known = is_exact() ? length(products_) / all.cols : 0;
+    products_.resize(count * all.cols);
+    cross_products(all, projector_.curvature(), projector_.x().column_block(known, count - known),
+                   products_.data() + known * all.cols, all.cols);
     Buffer unsettled = projector_.gradient();
     solver_.whiten(unsettled.data());
     for (Index j = 0; j < all.cols; ++j) {
+      for (Index k = 0; k < count; ++k) overlaps_[j * count + k] = products_[k * all.cols + j];
       solver_.whiten(overlaps_.data() + j * count);
       gradients_[j] -= simd::dot(overlaps_.data() + j * count, unsettled.data(), count);
     }
   }
 
-  // The part of S, below, where two units' columns meet.
-  void fill_remainder(const Unit& down, const Unit& across, double* corner, Index stride) const {
-    const Index count = length(fit_.coefficients);
-    const bool diagonal = down.first == across.first;
-    if (diagonal) {
-      gram(problem_.x(down), projector_.curvature(), corner, stride);
-    } else {
-      cross_products(problem_.x(down), projector_.curvature(), problem_.x(across), corner, stride);
-    }
-    for (Index j = 0; j < across.count; ++j) {
-      double* column = corner + j * stride;
-      const double* overlap = overlaps_.data() + (across.first + j) * count;
-      if (diagonal) column[j] += kDamping * column[j] + problem_.ridge(across.first + j);
-      for (Index i = diagonal ? j : 0; i < down.count; ++i) {
-        column[i] -= simd::dot(overlaps_.data() + (down.first + i) * count, overlap, count);
+  // The lower triangle of the information in the columns of `members_`.
+  void fill_information(Index size, double* out) const {
+    for (Index a = 0, left = 0; a < length(members_); left += members_[a++].count) {
+      const MatrixView x = problem_.x(members_[a]);
+      double* corner = out + left * size + left;
+      gram(x, projector_.curvature(), corner, size);
+      for (Index j = 0; j < x.cols; ++j) {
+        double& diagonal = corner[j * size + j];
+        diagonal += kDamping * diagonal + problem_.ridge(members_[a].first + j);
+      }
+      for (Index b = a + 1; b < length(members_); ++b) {
+        corner += members_[b - 1].count;
+        cross_products(problem_.x(members_[b]), projector_.curvature(), x, corner, size);
       }
     }
   }
@@ -141,16 +144,24 @@ class Growth {
     members_.clear();
     for (const Index need : path_.missing(unit)) members_.push_back(problem_.units()[need]);
     members_.push_back(problem_.units()[unit]);
-    gradient_.clear();
+    columns_.clear();
     for (const auto& [first, count] : members_) {
-      gradient_.insert(gradient_.end(), gradients_.data() + first,
-                       gradients_.data() + first + count);
+      for (Index j = first; j < first + count; ++j) columns_.push_back(j);
     }
-    const Index size = length(gradient_);
-    remainder_.resize(size * size);
-    for (Index a = 0, left = 0; a < length(members_); left += members_[a++].count) {
-      for (Index b = a, top = left; b < length(members_); top += members_[b++].count) {
-        fill_remainder(members_[b], members_[a], remainder_.data() + left * size + top, size);
+    const Index size = length(columns_);
+    Buffer& information = informations_[is_exact() ? unit : 0];
+    if (!is_exact() || length(information) != size * size) {
+      information.resize(size * size);
+      fill_information(size, information.data());
+    }
+    remainder_ = information;
+    gradient_.resize(size);
+    const Index count = length(fit_.coefficients);
+    for (Index j = 0; j < size; ++j) {
+      gradient_[j] = gradients_[columns_[j]];
+      for (Index i = j; i < size; ++i) {
+        remainder_[j * size + i] -= simd::dot(overlaps_.data() + columns_[i] * count,
+                                              overlaps_.data() + columns_[j] * count, count);
       }
     }
     if (size == 1) return 0.5 * gradient_[0] * gradient_[0] / remainder_[0];
@@ -169,7 +180,12 @@ class Growth {
   CholeskySolver solver_;
   Buffer gradients_;
   Buffer overlaps_;
-  std::vector<Unit> members_;  // these three are of one bid
+  // These two outlast a step in a quadratic family, whose curvature is constant.
+  Buffer products_;                   // of all columns with the present ones
+  std::vector<Buffer> informations_;  // by unit, of its bid
+  // The rest are of one bid.
+  std::vector<Unit> members_;
+  Indices columns_;
   Buffer gradient_;
   Buffer remainder_;
 };

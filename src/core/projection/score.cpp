@@ -60,17 +60,20 @@ class Scorer {
     double* eta = work.data();
     double* densities = eta + draws_;
     double* sigma = densities + draws_;
-    if (held_out_.seen_as.empty()) {
+    const std::vector<const NewLevels*> lacking = new_levels(row, columns);
+    // A row that is alone in its level has no say in the other coefficients.
+    if (held_out_.seen_as.empty() || !lacking.empty()) {
       double* x = sigma + draws_;
       for (Index j = 0; j < count; ++j) x[j] = held_out_.x(row, columns[j]);
       std::fill_n(eta, draws_, held_out_.offset[row]);
       simd::multiply(parameters.column_block(0, count), x, eta, simd::Into::add);
+      for (const NewLevels* factor : lacking) borrow_level(row, *factor, columns, parameters, eta);
     } else {
       copy_draws(left_out.eta, row, eta);
-      if (family.traits().quadratic) {
-        copy_draws(left_out.sigma, row, sigma);
-        aux = MatrixView::column_major(sigma, draws_, 1);
-      }
+    }
+    if (!left_out.sigma.empty()) {
+      copy_draws(left_out.sigma, row, sigma);
+      aux = MatrixView::column_major(sigma, draws_, 1);
     }
     family.log_density(held_out_.reference.rows[row], eta, draws_, {aux}, densities);
     const double slope = simd::dot(densities, contrasts_.data() + row * draws_, draws_);
@@ -79,6 +82,34 @@ class Scorer {
   }
 
  private:
+  // The submodel's factors in which the row has a new level.
+  std::vector<const NewLevels*> new_levels(Index row, const Indices& columns) const {
+    std::vector<const NewLevels*> found;
+    for (const NewLevels& factor : held_out_.new_levels) {
+      if (std::binary_search(factor.rows.begin(), factor.rows.end(), row) &&
+          std::includes(columns.begin(), columns.end(), factor.columns.begin(),
+                        factor.columns.end())) {
+        found.push_back(&factor);
+      }
+    }
+    return found;
+  }
+
+  void borrow_level(Index row, const NewLevels& factor, const Indices& columns,
+                    const MatrixView& parameters, double* eta) const {
+    const MatrixView& lenders = held_out_.training_x;
+    const Index own = held_out_.seen_as.empty() ? -1 : held_out_.seen_as[row];
+    for (const Index column : factor.columns) {
+      const Index place =
+          std::lower_bound(columns.begin(), columns.end(), column) - columns.begin();
+      for (Index draw = 0; draw < draws_; ++draw) {
+        Index lender = draw * lenders.rows / draws_;
+        if (lender == own) lender = (lender + 1) % lenders.rows;
+        eta[draw] += (lenders(lender, column) - held_out_.x(row, column)) * parameters(draw, place);
+      }
+    }
+  }
+
   void copy_draws(const Buffer& table, Index row, double* out) const {
     const Index stride = length(table) / draws_;
     const double* first = table.data() + held_out_.seen_as[row];

@@ -7,6 +7,13 @@
 
 namespace bayesift::projection {
 
+// The held-out rows whose level of one factor no training row has. As in a submodel's predictions,
+// each draw gives them the level of one training row.
+struct NewLevels {
+  Indices columns;
+  Indices rows;  // rising
+};
+
 struct HeldOut {
   Predictive reference;  // at these rows, with the draws that are projected
   MatrixView x;
@@ -17,6 +24,8 @@ struct HeldOut {
   // The reference's score for each row from all its draws.
   const double* reference_elpd;
   Indices path_of;
+  MatrixView training_x;
+  std::vector<NewLevels> new_levels;
 };
 
 // Submodel k of a path holds the units that occur an odd number of times in its first ends[k]
