@@ -70,6 +70,7 @@ prepare_data <- function(
   rows$data <- stored_columns(data, variables, kept)
   rows$computed <- computed_values(variables[role == "predictor"], values[role == "predictor"])
   if (any(rows$trials == 0)) {
+    kept <- kept[rows$trials > 0]
     rows <- take_rows(rows, which(rows$trials > 0))
   }
   if (length(rows$y) == 0) {
@@ -83,6 +84,10 @@ prepare_data <- function(
       response = response,
       offsets = Map(c, variables[is_offset], in_formula = role[is_offset] == "offset"),
       weights = weighting$variables[[1]],
+      # Where the fitted rows were in the data, if they are not all of it in order.
+      origin = if (!identical(kept, seq_len(nrow(data)))) {
+        list(count = nrow(data), positions = kept)
+      },
       env = learnt$env,
       allows_missing = allows_missing
     )
