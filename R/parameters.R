@@ -6,7 +6,9 @@
 #' @param x,object A fit or submodel.
 #' @param conf.level,level A number between 0 and 1: the probability inside the interval.
 #' @param conf.int A flag: include the interval?
-#' @param exponentiate A flag: report `exp()` of each coefficient, as an odds or rate ratio?
+#' @param exponentiate A flag: report `exp()` of each coefficient, as an odds or rate ratio? The
+#'   estimate is then the posterior median, so that reversing a comparison inverts it. As in broom,
+#'   `std.error` stays on the log scale.
 #' @param auxiliary A flag: add rows for `sigma`, `df` or `shape`? `NULL` adds them only to a model
 #'   with no coefficients, such as BART.
 #' @param parm A vector of parameter names or positions. The default is every coefficient.
@@ -60,7 +62,10 @@ tidy.bayesift_model <- function(
   table <- parameter_table(x, check_number(conf.level, above = 0, below = 1))
   coefficients <- seq_len(coefficient_count(x))
   if (check_flag(exponentiate)) {
-    table[coefficients, ] <- summarize_columns(exp(coefficient_draws(x)), conf.level)
+    # A central interval that holds next to nothing closes on the median.
+    middle <- parameter_table(x, 1e-12)
+    ratios <- exp(cbind((middle$conf.low + middle$conf.high) / 2, table$conf.low, table$conf.high))
+    table[coefficients, c("estimate", "conf.low", "conf.high")] <- ratios[coefficients, ]
   }
   auxiliary <- auxiliary %||% (length(coefficients) == 0)
   if (!check_flag(auxiliary)) {

@@ -36,7 +36,9 @@
 
 \item{conf.level, level}{A number between 0 and 1: the probability inside the interval.}
 
-\item{exponentiate}{A flag: report \code{exp()} of each coefficient, as an odds or rate ratio?}
+\item{exponentiate}{A flag: report \code{exp()} of each coefficient, as an odds or rate ratio? The
+estimate is then the posterior median, so that reversing a comparison inverts it. As in broom,
+\code{std.error} stays on the log scale.}
 
 \item{auxiliary}{A flag: add rows for \code{sigma}, \code{df} or \code{shape}? \code{NULL} adds them only to a model
 with no coefficients, such as BART.}

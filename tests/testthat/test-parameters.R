@@ -8,7 +8,8 @@ test_that("summaries are those of the draws, named as in glm()", {
   expect_equal(c(confint(fit, "shape", 0.9)), unname(quantile(draws[, "shape"], c(0.05, 0.95))))
   expect_named(tidy(fit), c("term", "estimate", "std.error", "conf.low", "conf.high"))
   expect_equal(tidy(fit, auxiliary = TRUE)$std.error, unname(apply(draws, 2, sd)))
-  expect_equal(tidy(fit, exponentiate = TRUE)$estimate, unname(colMeans(exp(draws[, names]))))
+  ratios <- tidy(fit, exponentiate = TRUE, auxiliary = TRUE)
+  expect_near(ratios$estimate, c(exp(apply(draws[, names], 2, median)), mean(draws[, 7])), 1e-8)
   expect_identical(dim(posterior::as_draws(fit)), c(1000L, 4L, 7L))
   expect_refusal(confint(fit, "wool"), "parm.*woolB")
 })
@@ -30,4 +31,19 @@ test_that("R-hat and effective sample sizes equal the posterior package's", {
     expect_equal(ours$ess_tail, suppressWarnings(sapply(series, posterior::ess_tail)))
   }
   expect_true(all(is.na(convergence(matrix(1, 100), 2))))
+})
+
+test_that("a ratio is the posterior median, so reversing a comparison inverts it", {
+  skip_if_not_installed("MASS")
+  ratio <- function(fit) unlist(tidy(fit, exponentiate = TRUE)[2, -c(1, 3)])
+  births <- transform(MASS::birthwt, normal = 1 - ht)
+  risk <- function(formula) ratio(bayes_glm(formula, births, "binomial", draws = 4000, seed = 1))
+  raised <- risk(low ~ ht + lwt + race + smoke)
+  by_likelihood <- exp(coef(glm(low ~ ht + lwt + race + smoke, binomial, births))[["ht"]])
+  expect_near(raised[1] / by_likelihood, 1, 0.12)
+  expect_near(raised * risk(low ~ normal + lwt + race + smoke)[c(1, 3, 2)], 1, 0.1)
+
+  exact <- function(formula) ratio(bayes_lm(formula, births, prior_flat(), draws = 10))
+  expect_near(exact(log(bwt) ~ ht) * exact(log(bwt) ~ normal)[c(1, 3, 2)], 1, 1e-8)
+  expect_near(exact(log(bwt) ~ ht)[1], exp(coef(lm(log(bwt) ~ ht, births))[2]), 1e-8)
 })
