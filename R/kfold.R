@@ -52,6 +52,7 @@ kfold.bayesift_fit <- function(
     folds = if (length(row) == length(rows$y)) fold_labels(folds)[order(row)],
     dims = c(nrow(x$draws), length(rows$y)),
     model_name = rlang::as_label(substitute(x)),
+    yhash = response_hash(x),
     class = c("kfold", "loo")
   )
 }

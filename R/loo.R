@@ -8,6 +8,10 @@
 #' pointwise entry for each copy. Other weights give each row's total, for which the standard
 #' errors of [loo::loo_compare()] treat a row as one observation.
 #'
+#' [loo::loo_compare()] warns if two results are for different responses or rows, as with `y` and
+#' `log(y)`. As in rstanarm, the response must also be stored alike: an integer column differs from
+#' its [as.numeric()] copy, and a factor from its 0 and 1.
+#'
 #' @param x A fit.
 #' @inheritParams predict.bayesift_model
 #' @return An object of the loo package's class `psis_loo`.
@@ -51,8 +55,24 @@ loo.bayesift_fit <- function(x, ..., cores = getOption("mc.cores", 2)) {
     ),
     dims = c(nrow(x$draws), length(entries$row)),
     model_name = rlang::as_label(substitute(x)),
+    yhash = response_hash(x),
     class = c("psis_loo", "importance_sampling_loo", "loo")
   )
+}
+
+# loo_compare() warns when these differ. It is rstanarm's hash, which brms shares for a response of
+# one numeric column: that of the values as written, in their own storage type.
+response_hash <- function(fit) {
+  rows <- model_rows(fit)
+  design <- fit$design
+  written <- replay_variable(design$response, rows$data)
+  if (isTRUE(design$response$proportion)) {
+    successes <- as.integer(rows$y)
+    written <- cbind(successes, replay_variable(design$weights, rows$data) - successes)
+  } else if (is.factor(written) || is.character(written)) {
+    written <- as.integer(rows$y + 1)
+  }
+  digest::sha1(as.vector(unclass(take(written, pointwise_entries(rows$weights)$row))))
 }
 
 # Above this Pareto k, importance sampling with so many draws is unreliable.

@@ -25,6 +25,10 @@ With frequency weights, one copy of a row is left out, and the row counts as oft
 a weight below 1 is left out whole. Whole-number weights that total at most a million give one
 pointwise entry for each copy. Other weights give each row's total, for which the standard
 errors of \code{\link[loo:loo_compare]{loo::loo_compare()}} treat a row as one observation.
+
+\code{\link[loo:loo_compare]{loo::loo_compare()}} warns if two results are for different responses or rows, as with \code{y} and
+\code{log(y)}. As in rstanarm, the response must also be stored alike: an integer column differs from
+its \code{\link[=as.numeric]{as.numeric()}} copy, and a factor from its 0 and 1.
 }
 \examples{
 linear <- bayes_glm(count ~ hour, bikes, family = "negbin")

@@ -43,3 +43,17 @@ test_that("a weight below one is left out whole", {
   expected <- rows$w * log(colSums(ratios * exp(densities)) / colSums(ratios))
   expect_near(loo::loo(fit)$pointwise[, "elpd_loo"], expected, 0.03)
 })
+
+test_each_kind("loo_compare() warns of another response or other rows, and only then", {
+  rows <- transform(plain_rows(), y = exp(y / 4), w = rep(1:2, 30))
+  for (score in c(loo::loo, function(fit) loo::kfold(fit, K = 2, seed = 1))) {
+    scored <- function(...) suppressMessages(suppressWarnings(score(fit_with(...))))
+    plain <- scored(y ~ x, rows[-1, ])
+    expect_warning(loo::loo_compare(plain, scored(log(y) ~ x, rows[-1, ])), "same y")
+    expect_warning(loo::loo_compare(plain, scored(y ~ x, rows[-2, ])), "same y")
+    gappy <- scored(I(renamed) ~ z, transform(rows, renamed = replace(y, 1, NA)))
+    expect_silent(loo::loo_compare(plain, gappy))
+    copied <- scored(y ~ x, rows[rep(1:60, rows$w), ])
+    expect_silent(loo::loo_compare(copied, scored(y ~ x, rows, weights = w)))
+  }
+})
