@@ -15,13 +15,23 @@
 #' | marginaleffects | `predictions()`, `slopes()`, `comparisons()` and their averages |
 #' | future | Under a parallel `plan()`, chains and K-fold refits run on its workers |
 #'
+#' Weights are frequencies. `log_lik()` gives the log density of one copy of each row, where
+#' rstanarm and brms multiply it by the row's weight; use [loo()][loo.bayesift_fit] on the fit, not
+#' on that matrix. `pp_check()` shows a row as often as its weight, up to 10,000 copies or the
+#' number of rows if that is more.
+#'
+#' Trees are flat between their splits, so for them a slope from marginaleffects is the slope from
+#' one decile of the variable to the next, or over the nearest such step for a row beyond the data.
+#' For a step of your own, use `comparisons()`.
+#'
 #' @param object,x A fit or submodel.
 #' @param ndraws A whole number of draws to use. `NULL` uses all.
 #' @param transform A flag: apply the inverse link?
 #' @param re_formula,dpar Options of other packages' models, which must be `NULL` or `NA`.
 #' @param fun A function such as `bayesplot::ppc_stat`, or its name without `ppc_`. `NULL` gives
 #'   `"bars"` for a response of a few whole numbers, and otherwise `"dens_overlay"`.
-#' @param ... Must be empty; `pp_check()` passes it to `fun`.
+#' @param ... Must be empty; `pp_check()` passes it to `fun`. An argument such as `x` or `group` has
+#'   a value for each row of the data, or for each row that was fitted.
 #' @inheritParams predict.bayesift_model
 #' @return A matrix, draws by rows, from the rstantools generics but `prior_summary()`, which gives
 #'   a line of text for each prior. `pp_check()` gives a ggplot. `as.array()` gives draws by chains
@@ -103,7 +113,36 @@ pp_check.bayesift_model <- function(object, fun = NULL, ndraws = 50, seed = NULL
     known <- sub("^ppc_", "", bayesplot::available_ppc())
     fun <- getExportedValue("bayesplot", paste0("ppc_", check_choice(fun, known, arg = "fun")))
   }
-  fun(y, simulated$replicates, ...)
+  arguments <- align_with_copies(list(...), object, simulated$positions)
+  rlang::exec(function(...) fun(y, simulated$replicates, ...), !!!arguments)
+}
+
+# bayesplot's arguments that have a value for each row.
+per_row_arguments <- c("x", "group", "status_y", "left_truncation_y")
+
+# Gives each argument that has a value for each row, of the data or of the fit, a value for each
+# copy that is checked. `positions` are the copies' fitted rows.
+align_with_copies <- function(arguments, model, positions) {
+  size <- length(model_rows(model)$y)
+  origin <- model$design$origin
+  if (length(origin$positions) != size) {
+    origin <- list(count = size, positions = seq_len(size))
+  }
+  align <- function(value, name) {
+    # Others, such as `probs`, may have the length of the data by chance.
+    if (is.null(value) || !name %in% per_row_arguments && (NROW(value) == 1 || name == "probs")) {
+      value
+    } else if (NROW(value) == origin$count) {
+      take(value, origin$positions[positions])
+    } else if (NROW(value) == size) {
+      take(value, positions)
+    } else if (name %in% per_row_arguments) {
+      refuse("{.arg {name}} has {NROW(value)} value{?s}, but the data have {origin$count} row{?s}.")
+    } else {
+      value
+    }
+  }
+  Map(align, arguments, rlang::names2(arguments))
 }
 
 #' @export

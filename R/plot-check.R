@@ -12,17 +12,19 @@ plot_check <- function(model, level, seed) {
   )
 }
 
-# Returns at most `most` of the fitted `cases`, with weights written out as copies, and a matrix of
-# `count` `replicates` of their responses.
+# Returns at most `most` of the fitted `cases`, with weights written out as copies, their
+# `positions` among the fitted rows, and a matrix of `count` `replicates` of their responses.
 replicate_data <- function(model, count, most, seed) {
   rows <- model_rows(model)
-  cases <- stored_cases(model$design, take_rows(rows, weighted_positions(rows$weights, most)))
+  positions <- weighted_positions(rows$weights, most)
+  cases <- stored_cases(model$design, take_rows(rows, positions))
   seed <- resolve_seed(seed)
   available <- nrow(model$draws)
   chosen <- with_own_seed(seed, sample.int(available, count, replace = available < count))
   input <- predictive_input(take_draws(model, chosen), cases)
   executor <- new_executor(default_cores())
-  list(cases = cases, replicates = cpp_draw_rows(input, "response", seed, executor))
+  replicates <- cpp_draw_rows(input, "response", seed, executor)
+  list(cases = cases, positions = positions, replicates = replicates)
 }
 
 compare_densities <- function(model, y, replicates) {

@@ -58,7 +58,8 @@ response too. \code{NULL} means the rows that were fitted. A row with a missing 
 
 \item{ndraws}{A whole number of draws to use. \code{NULL} uses all.}
 
-\item{...}{Must be empty; \code{pp_check()} passes it to \code{fun}.}
+\item{...}{Must be empty; \code{pp_check()} passes it to \code{fun}. An argument such as \code{x} or \code{group} has
+a value for each row of the data, or for each row that was fitted.}
 
 \item{re_formula, dpar}{Options of other packages' models, which must be \code{NULL} or \code{NA}.}
 
@@ -91,6 +92,16 @@ tidybayes, work on them. They also work with posterior, bayesplot and marginalef
    marginaleffects \tab \code{predictions()}, \code{slopes()}, \code{comparisons()} and their averages \cr
    future \tab Under a parallel \code{plan()}, chains and K-fold refits run on its workers \cr
 }
+
+
+Weights are frequencies. \code{log_lik()} gives the log density of one copy of each row, where
+rstanarm and brms multiply it by the row's weight; use \link[=loo.bayesift_fit]{loo()} on the fit, not
+on that matrix. \code{pp_check()} shows a row as often as its weight, up to 10,000 copies or the
+number of rows if that is more.
+
+Trees are flat between their splits, so for them a slope from marginaleffects is the slope from
+one decile of the variable to the next, or over the nearest such step for a row beyond the data.
+For a step of your own, use \code{comparisons()}.
 }
 \examples{
 \dontshow{if (requireNamespace("rstantools", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

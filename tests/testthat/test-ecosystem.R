@@ -69,6 +69,28 @@ test_that("bayesplot checks and plots a model", {
   expect_s3_class(bayesplot::mcmc_trace(fits$sampled), "ggplot")
 })
 
+test_each_kind("pp_check() keeps every per-row argument with its row", {
+  skip_if_not_installed("bayesplot")
+  rows <- transform(plain_rows(40), gappy = replace(x, c(2, 7), NA))
+  fits <- suppressWarnings(suppressMessages(list(
+    fit_with(y ~ x, rows, weights = rep(c(0, 2, 1, 1), 10)),
+    fit_with(y ~ x, rows, weights = rep(c(0.3, 1.7), 20)),
+    fit_with(y ~ x, rows, weights = rep(1:2, 20), subset = 40:1),
+    fit_with(y ~ gappy, rows[40:1, ], weights = rep(1:4, 10), subset = z > 1.5)
+  )))
+  fits[[5]] <- submodel(fits[[1]], "x")
+  for (i in seq_along(fits)) {
+    data <- if (i == 4) rows[40:1, ] else rows
+    shown <- bayesplot::pp_check(fits[[i]], "intervals_grouped", x = data$z, group = data$g)$data
+    row <- match(shown$y_obs, data$y)
+    expect_equal(shown$x, data$z[row])
+    expect_equal(as.character(shown$group), as.character(data$g[row]))
+  }
+  own <- function(y, yrep, label) label - y
+  expect_near(bayesplot::pp_check(fits[[1]], own, label = model.frame(fits[[1]])$y), 0, 1e-12)
+  expect_refusal(bayesplot::pp_check(fits[[1]], "intervals", x = 1:7), "7 values.*40 rows")
+})
+
 test_that("broom's verbs reach the package's methods", {
   skip_if_not_installed("broom")
   for (model in models) {
