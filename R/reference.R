@@ -3,9 +3,13 @@
 #' [select_terms()] and [submodel()] call this themselves, so only a matrix needs it by name.
 #'
 #' An rstanarm or brms fit must be a generalised linear model, sampled by MCMC, with a family and
-#' link that [bayes_glm()] has. Anything else, such as group-level terms, smooths or censoring, is
-#' an error. Validation refits such a model with its own package when it must, unless it has
-#' weights or an `offset` argument.
+#' link that [bayes_glm()] has. Any prior will do. Group-level terms, smooths, censoring and the
+#' like are an error. A column that rstanarm dropped as empty or aliased has a coefficient of zero.
+#'
+#' Validation refits such a model when it must, unless it has weights. It uses the fit's own
+#' package, rows and priors, whatever has become of the variables in its call. But rstanarm does not
+#' record the settings of `hs()`, `hs_plus()`, `QR` or `sparse`, so those are read from the call.
+#' If that takes variables, they must still give the fit's first draw, or the refit is an error.
 #'
 #' Any other model can be given as draws of its mean and dispersion at the rows it was fitted to.
 #' It can't predict new rows, so it can't be scored on a test set. Without `refit` it can't be
@@ -151,7 +155,8 @@ read_dispersion <- function(dispersion, family, draws) {
   )
 }
 
-# An outside model's `refit` is function(positions, seed), and gives list(draws, eta).
+# An outside model's `refit` is function(positions, seed), and gives list(draws, eta), where `eta`
+# is NULL if the draws include coefficients.
 mean_refitter <- function(refit, family, rows) {
   force(list(refit, family, rows))
   function(positions, seed) {
@@ -172,8 +177,8 @@ check_refittable <- function(fit) {
   if (!can_refit(fit)) {
     refuse(
       "K-fold validation must refit the reference, and this one can't be refitted.",
-      i = "A matrix of draws needs {.arg refit}. Another package's fit needs its {.arg data}, no
-           weights, and any offset in its formula."
+      i = "A matrix of draws needs {.arg refit}. Another package's fit must have no weights, and
+           one with rstanarm's {.fn hs} prior needs the variables that the prior was made from."
     )
   }
 }
@@ -182,7 +187,7 @@ check_refittable <- function(fit) {
 refit.bayesift_external <- function(fit, rows, seed, cores) {
   changed <- fit$refit(match(attr(rows$data, "row.names"), fit$row_names), seed)
   fit[c("draws", "eta", "rows", "chains", "refit")] <- c(changed, list(rows, 1L, NULL))
-  class(fit) <- union("bayesift_means", class(fit))
+  class(fit) <- union(if (!is.null(changed$eta)) "bayesift_means", class(fit))
   fit
 }
 

@@ -51,9 +51,13 @@ A fit that \code{\link[=select_terms]{select_terms()}} and \link[=loo.bayesift_f
 }
 \details{
 An rstanarm or brms fit must be a generalised linear model, sampled by MCMC, with a family and
-link that \code{\link[=bayes_glm]{bayes_glm()}} has. Anything else, such as group-level terms, smooths or censoring, is
-an error. Validation refits such a model with its own package when it must, unless it has
-weights or an \code{offset} argument.
+link that \code{\link[=bayes_glm]{bayes_glm()}} has. Any prior will do. Group-level terms, smooths, censoring and the
+like are an error. A column that rstanarm dropped as empty or aliased has a coefficient of zero.
+
+Validation refits such a model when it must, unless it has weights. It uses the fit's own
+package, rows and priors, whatever has become of the variables in its call. But rstanarm does not
+record the settings of \code{hs()}, \code{hs_plus()}, \code{QR} or \code{sparse}, so those are read from the call.
+If that takes variables, they must still give the fit's first draw, or the refit is an error.
 
 Any other model can be given as draws of its mean and dispersion at the rows it was fitted to.
 It can't predict new rows, so it can't be scored on a test set. Without \code{refit} it can't be
