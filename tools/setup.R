@@ -27,8 +27,9 @@ cran_mirror <- function() {
 }
 
 # Current CRAN packages are tested only against one another, and an old system copy of something
-# they need can break them. So all that the missing ones need is brought up to date too.
-install_missing <- function(needed, library, cores) {
+# they need can break them. So with `refresh`, all that the missing ones need is brought up to date
+# too; without it, only what they say is too old.
+install_missing <- function(needed, library, cores, refresh = TRUE) {
   missing <- falling_short(needed)
   if (length(missing) == 0) {
     return()
@@ -37,7 +38,7 @@ install_missing <- function(needed, library, cores) {
   available <- utils::available.packages(repos = repos)
   closure <- union(
     missing,
-    unlist(tools::package_dependencies(missing, available, recursive = TRUE))
+    if (refresh) unlist(tools::package_dependencies(missing, available, recursive = TRUE))
   )
   with_r <- rownames(utils::installed.packages(priority = "high"))
   closure <- intersect(setdiff(closure, with_r), rownames(available))
@@ -54,13 +55,29 @@ install_missing <- function(needed, library, cores) {
   }
 }
 
-# Call it from the project's root. `suggested` names the suggested packages that are needed too.
-set_up <- function(suggested = character()) {
-  library <- file.path(getwd(), ".library", paste0(R.version$platform, "-", getRversion()[, 1:2]))
+# Puts a library under .library/ first on the search path, here and in child processes.
+use_library <- function(...) {
+  version <- paste0(R.version$platform, "-", getRversion()[, 1:2])
+  library <- file.path(getwd(), ".library", ..., version)
   dir.create(library, recursive = TRUE, showWarnings = FALSE)
   .libPaths(c(library, .libPaths()))
   Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
-  cores <- min(max(parallel::detectCores(), 1, na.rm = TRUE), 8)
+  library
+}
+
+build_cores <- function() min(max(parallel::detectCores(), 1, na.rm = TRUE), 8)
+
+# The peers bring newer versions of other packages, so they have a library of their own. Rcpp must
+# stay the one that the system's Stan was built with.
+set_up_peers <- function() {
+  library <- use_library("peers")
+  install_missing(requirements("Config/Needs/peers"), library, build_cores(), refresh = FALSE)
+}
+
+# Call it from the project's root. `suggested` names the suggested packages that are needed too.
+set_up <- function(suggested = character()) {
+  library <- use_library()
+  cores <- build_cores()
   needed <- c(requirements(c("Imports", "LinkingTo")), requirements("Suggests")[suggested])
   install_missing(needed, library, cores)
 
