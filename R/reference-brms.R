@@ -19,7 +19,7 @@ read_brmsfit <- function(x) {
   )
   chains <- brms("nchains")(x)
   reference <- new_stan_reference(read$formula, x$data, family, read$arguments, own, "brms", chains)
-  counted <- which(counted_rows(own))
+  counted <- which(is_reference_row(own))
   refit <- brms_refitter(x, own$x, counted, family)
   reference$refit <- mean_refitter(refit, family, length(counted))
   reference
@@ -72,7 +72,7 @@ read_brms_formula <- function(formula) {
     }
   }
   if ("Intercept" %in% attr(stats::terms(formula), "term.labels")) {
-    formula[[3]] <- rlang::expr(!!formula[[3]] - Intercept + 1)
+    formula[[3]] <- call("+", call("-", formula[[3]], as.name("Intercept")), 1)
   }
   list(formula = formula, arguments = arguments)
 }

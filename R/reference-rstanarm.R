@@ -7,19 +7,21 @@ read_stanreg <- function(x) {
     refuse_unsupported(paste0(x$stan_function %||% class(x)[2], "()"))
   }
   check_posterior(x$algorithm, x$algorithm == "sampling" && is_prior_only_stanreg(x))
-  if (is_stan_lm(x) && any(x$weights != 1)) {
-    refuse_unsupported(paste0("the weights of ", x$stan_function, "(), which are not frequencies"))
-  }
+  check_plain_stan_lm(x)
   family <- stan_family(stats::family(x))
   response <- rstanarm("get_y")(x)
   own <- list(
-    x = stats::model.matrix(x$terms, stats::model.frame(x), x$contrasts),
+    x = stats::model.matrix(x$terms, stanreg_frame(x), x$contrasts),
     y = if (is.factor(response)) as.integer(response) - 1 else as.matrix(response)[, 1],
     trials = if (NCOL(response) == 2) rowSums(response),
     weights = if (length(x$weights) > 0) x$weights,
     offset = x$offset
   )
   own <- c(own, read_stanfit(x$stanfit, colnames(own$x), family))
+  at_medians <- own$x %*% apply(own$coefficients, 2, stats::median) + (own$offset %||% 0)
+  if (!isTRUE(all.equal(c(at_medians), as.vector(x$linear.predictors), tolerance = 1e-6))) {
+    refuse_mismatch("linear predictor")
+  }
 
   formula <- stats::as.formula(x$formula, environment(x$terms))
   data <- if (is.data.frame(x$data)) x$data
@@ -39,6 +41,21 @@ read_stanreg <- function(x) {
 }
 
 is_stan_lm <- function(fit) fit$stan_function %in% c("stan_lm", "stan_aov")
+
+check_plain_stan_lm <- function(fit) {
+  if (is_stan_lm(fit) && any(fit$weights != 1)) {
+    refuse_unsupported("the weights of stan_lm(), which are not frequencies")
+  }
+  if (is_stan_lm(fit) && any(fit$offset != 0)) {
+    refuse_unsupported("an offset, which stan_lm() ignores when it fits")
+  }
+}
+
+# With `model = FALSE` the fit keeps no frame, but it still keeps its data.
+stanreg_frame <- function(fit) {
+  fit[["model"]] %||%
+    droplevels(stats::model.frame(fit$terms, fit$data)[names(fit$fitted.values), , drop = FALSE])
+}
 
 # Draws from the prior lack one quantity, which stan_glm() can also be told to leave out.
 is_prior_only_stanreg <- function(fit) {
@@ -76,20 +93,25 @@ stanreg_recipe <- function(fit, own, response) {
     return(NULL)
   }
   run <- fit$stanfit@stan_args[[1]]
-  is_literal <- length(unlist(lapply(given, all.vars))) == 0
   list(
     fitter = if (is_stan_lm(fit)) "stan_lm.wfit" else "stan_glm.fit",
     x = own$x,
     y = response,
     offset = own$offset %||% numeric(nrow(own$x)),
-    counted = which(counted_rows(own)),
+    counted = which(is_reference_row(own)),
     settings = c(settings, if (is_stan_lm(fit)) list(w = NULL) else list(family = fit$family)),
     sampler = c(
       fit$stanfit@sim[c("chains", "iter", "warmup", "thin")],
       list(seed = run$seed, adapt_delta = run$control$adapt_delta, control = run$control)
     ),
-    first_draw = if (!recorded && !is_literal) own$coefficients[1, ]
+    first_draw = if (!recorded && !all(vapply(given, is_literal, TRUE))) own$coefficients[1, ]
   )
+}
+
+# Does `expr` use nothing of the user's, which might have changed?
+is_literal <- function(expr) {
+  fixed <- c("rstanarm", getNamespaceExports("rstanarm"), names(baseenv()))
+  length(all.vars(expr)) == 0 && all(all.names(expr) %in% fixed)
 }
 
 # The priors as they were in force, after any scaling to the data.

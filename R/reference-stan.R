@@ -17,6 +17,13 @@ refuse_unsupported <- function(feature) {
   )
 }
 
+refuse_mismatch <- function(part) {
+  refuse(
+    "This fit can't be a reference: its formula and data do not give back its {.field {part}}.",
+    i = "It may use its own contrasts, or variables that have changed since."
+  )
+}
+
 check_posterior <- function(algorithm, prior_only) {
   if (!identical(algorithm, "sampling")) {
     refuse_unsupported(paste("the", algorithm, "algorithm, not MCMC"))
@@ -42,7 +49,7 @@ new_stan_reference <- function(formula, data, family, arguments, own, package, c
   prepared <- suppressMessages(prepare_data(formula, data, family, arguments, stats::na.omit))
   rebuilt <- prepared$rows
   rebuilt$x <- design_matrix(prepared$design, stored_cases(prepared$design, rebuilt))
-  counted <- counted_rows(own)
+  counted <- is_reference_row(own)
   if (isTRUE(prepared$design$response$proportion)) {
     own$weights <- NULL
   }
@@ -50,10 +57,7 @@ new_stan_reference <- function(formula, data, family, arguments, own, package, c
   for (part in names(expected)) {
     theirs <- matrix(expected[[part]], length(counted), NCOL(expected[[part]]))[counted, ]
     if (!isTRUE(all.equal(as.double(rebuilt[[part]]), as.double(theirs), tolerance = 1e-8))) {
-      refuse(
-        "This fit can't be a reference: its formula and data do not give back its {.field {part}}.",
-        i = "It may use its own contrasts, or variables that have changed since."
-      )
+      refuse_mismatch(part)
     }
   }
   draws <- cbind(own$coefficients, own$aux)
@@ -71,7 +75,9 @@ new_stan_reference <- function(formula, data, family, arguments, own, package, c
 }
 
 # Which of the fit's rows the reference has: those with some weight and some trials.
-counted_rows <- function(own) rep_len((own$weights %||% 1) * (own$trials %||% 1) > 0, nrow(own$x))
+is_reference_row <- function(own) {
+  rep_len((own$weights %||% 1) * (own$trials %||% 1) > 0, nrow(own$x))
+}
 
 # Stan would wander without end along a coefficient that neither the rows nor the prior pin down.
 check_determined <- function(x) {

@@ -31,5 +31,3 @@ two_fold_elpd <- function(fit) {
   folds <- rep_len(1:2, nobs(reference))
   suppressWarnings(loo::kfold(reference, folds = folds, seed = 1))$pointwise[, "elpd_kfold"]
 }
-
-log_mean_density <- function(log_densities) unname(log(colMeans(exp(log_densities))))

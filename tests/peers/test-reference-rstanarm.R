@@ -19,7 +19,8 @@ stan_glm <- rstanarm::stan_glm
 elpd_by_hand <- function(fit_to, data = rows) {
   elpd <- numeric(nrow(data))
   for (held in split(seq_along(elpd), rep_len(1:2, nrow(data)))) {
-    elpd[held] <- log_mean_density(rstantools::log_lik(fit_to(data[-held, ]), data[held, ]))
+    densities <- exp(rstantools::log_lik(fit_to(data[-held, ]), data[held, ]))
+    elpd[held] <- log(colMeans(densities))
   }
   elpd
 }
@@ -52,7 +53,7 @@ test_that("draws are matched by name when cells are empty or columns aliased", {
     expected <- dnorm(cells$y[col(means)], means, draws[, "sigma"], log = TRUE)
     expect_near(log_density(as_reference(fit)), expected, 1e-8)
     selection <- suppressWarnings(select_terms(fit, folds = 2, seed = 1))
-    in_sample <- sum(log_mean_density(matrix(expected, nrow(means))))
+    in_sample <- sum(log(colMeans(matrix(exp(expected), nrow(means)))))
     expect_near(tail(as.data.frame(selection)$elpd, 1), in_sample - 10, 10)
   }
 })
@@ -127,7 +128,7 @@ test_that("refits keep the fit's rows, through gaps, a subset and an offset", {
   for (held in split(seq_along(expected), rep_len(1:2, nrow(used)))) {
     half <- quick(k ~ a + g, used[-held, ], family = poisson(), offset = log(t))
     means <- rstantools::posterior_epred(half, used[held, ], offset = log(used$t[held]))
-    expected[held] <- log_mean_density(t(dpois(used$k[held], t(means), log = TRUE)))
+    expected[held] <- log(rowMeans(dpois(used$k[held], t(means))))
   }
   expect_near(two_fold_elpd(fit), expected, 0.15)
 
@@ -150,6 +151,8 @@ test_that("what can't be read is refused", {
   expect_refusal(as_reference(quick(z ~ a + (1 | g), with = "stan_glmer")), "stan_glmer")
   weighted <- quick(y ~ a + g, weights = w, prior = rstanarm::R2(0.5), with = "stan_lm")
   expect_refusal(as_reference(weighted), "not frequencies")
+  shifted <- quick(y ~ a + g + offset(t), prior = rstanarm::R2(0.5), with = "stan_lm")
+  expect_refusal(as_reference(shifted), "offset")
   optimised <- rstanarm::stan_glm(z ~ a, data = rows, algorithm = "optimizing", refresh = 0)
   expect_refusal(as_reference(optimised), "MCMC")
 
@@ -157,10 +160,13 @@ test_that("what can't be read is refused", {
   outside <- rows$b
   prior_only <- quick(z ~ a, prior_PD = flag)
   changed <- quick(z ~ a + outside)
+  frameless <- quick(z ~ a + outside, model = FALSE)
+  expect_s3_class(as_reference(frameless), "bayesift_fit")
   flag <- FALSE
   outside <- rev(outside)
   expect_refusal(as_reference(prior_only), "prior only")
   expect_refusal(as_reference(changed), "changed since")
+  expect_refusal(as_reference(frameless), "changed since")
 })
 
 test_that("loo_compare() knows rstanarm's response from another", {
