@@ -68,7 +68,7 @@ test_that("every kernel level grows the same trees", {
       grow("class", stats::binomial("probit")),
       grow("count", "poisson"),
       grow("count", "negbin"),
-      grow("y", "gaussian", weights = rows$w),
+      grow("y", "gaussian", weights = rows$w, prior_aux = 0.3),
       grow("count", "negbin", weights = rows$w)
     )
   }
@@ -77,7 +77,9 @@ test_that("every kernel level grows the same trees", {
 
 test_that("every kernel level walks and prunes trees as plain R does", {
   rows <- mask_rows()
-  fit <- suppressWarnings(quick_bart(y ~ a + b + g + many, rows, weights = w, draws = 20))
+  fit <- suppressWarnings(
+    quick_bart(y ~ a + b + g + many, rows, weights = w, prior_aux = 0.3, draws = 20)
+  )
   importance <- suppressWarnings(variable_importance(fit, "backward"))
   compute <- function(fit, importance, rows) {
     list(
