@@ -17,6 +17,18 @@ cpp_lm_statistics <- function(blocks, weights, executor) {
     .Call(`_bayesift_cpp_lm_statistics`, blocks, weights, executor)
 }
 
+cpp_find_bulk <- function(blocks, weights, about_zero) {
+    .Call(`_bayesift_cpp_find_bulk`, blocks, weights, about_zero)
+}
+
+cpp_free_columns <- function(statistics, intercept, steps, observations) {
+    .Call(`_bayesift_cpp_free_columns`, statistics, intercept, steps, observations)
+}
+
+cpp_subtract_columns <- function(x, to, from, multiples) {
+    .Call(`_bayesift_cpp_subtract_columns`, x, to, from, multiples)
+}
+
 cpp_lm_merge <- function(first, second) {
     .Call(`_bayesift_cpp_lm_merge`, first, second)
 }

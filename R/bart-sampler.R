@@ -30,7 +30,7 @@ bart_settings <- function(trees, chains, draws, warmup, thin, sparse, control) {
 
 # The sum of the trees is Normal(centre, spread^2) at any row. `scale` is the response's.
 bart_priors <- function(prior_aux, rows, family, k) {
-  scales <- data_scales(list(mean = 0, sd = 1), rows, family, TRUE)
+  scales <- response_scales(rows, family)
   expected <- exp(scales$location + rows$offset)
   # The width that the linear predictor is expected to stay within.
   extent <- switch(

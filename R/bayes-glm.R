@@ -97,9 +97,10 @@ bayes_glm <- function(
   problem <- glm_problem(design, prepared$rows, family)
   names <- parameter_names(colnames(problem$x), family)
   check_cells(as.double(settings$chains) * settings$draws, length(names), "The draws")
-  moments <- cpp_column_moments(problem$x, problem$rows$weights)
-  scales <- data_scales(moments, problem$rows, family, design$intercept)
-  priors <- resolve_priors(prior, prior_intercept, prior_aux, design, family, scales)
+  stated <- state_priors(prior, prior_intercept, prior_aux, design, family)
+  scales <- data_scales(design, problem$rows, family, cores)
+  reason <- shrinkage_reason(design, problem$rows, family)
+  priors <- resolve_priors(stated, design, family, scales, reason)
 
   run <- sample_glm(problem, priors, settings, resolve_seed(seed), cores)
   fit <- new_model(
@@ -113,6 +114,8 @@ bayes_glm <- function(
     settings = settings,
     sampler = run$sampler
   )
+  note_default_shrinkage(priors)
+  caution_confounded(design, scales)
   caution_unconverged(run, has_prior(priors, "horseshoe"))
   fit
 }

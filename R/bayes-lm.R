@@ -70,9 +70,7 @@ bayes_lm <- function(
   special <- rlang::enquos(weights = weights, offset = offset, subset = subset)
   prepared <- prepare_data(formula, data, family, special, na.action, own = keep_rows)
   design <- prepared$design
-  statistics <- row_statistics(design, prepared$rows, cores)
-  scales <- data_scales(column_moments(statistics, design), prepared$rows, family, design$intercept)
-  priors <- resolve_priors(prior, prior_intercept, prior_aux, design, family, scales)
+  priors <- state_priors(prior, prior_intercept, prior_aux, design, family)
   fit <- new_model(
     c("bayesift_lm", "bayesift_fit"),
     match.call(),
@@ -82,9 +80,11 @@ bayes_lm <- function(
     chains = 1,
     stated_priors = check_exact_priors(priors),
     settings = settings,
-    statistics = statistics
+    statistics = row_statistics(design, prepared$rows, cores)
   )
-  solve_fit(if (keep_rows) fit else without_rows(fit), cores)
+  fit <- solve_fit(if (keep_rows) fit else without_rows(fit), cores)
+  caution_confounded(design, fit$priors$scales)
+  fit
 }
 
 self_contained_action <- function(action) {
@@ -111,8 +111,10 @@ noise_prior <- function(sigma, prior_aux, prior) {
 }
 
 # Completes a fit from its statistics. `priors` are the stated ones, with what the data choose.
+# Format 1 stated every prior, with the scales of its first rows.
 solve_fit <- function(fit, cores) {
-  priors <- fit$stated_priors
+  scales <- fit$stated_priors$scales %||% gaussian_scales(fit$design, fit$statistics)
+  priors <- resolve_priors(fit$stated_priors, fit$design, fit$family, scales)
   if (fit$settings$plug_in) {
     priors$aux$sigma <- plug_in_sigma(fit$statistics, fit$design)
   }
@@ -179,7 +181,7 @@ summary.bayesift_lm <- function(object, level = 0.95, ...) {
     if (object$settings$evidence) {
       paste0(
         "The prior's width",
-        if (is_prior(object$stated_priors$aux$sigma)) " and sigma maximise" else " maximises",
+        if (is.numeric(object$stated_priors$aux$sigma)) " maximises" else " and sigma maximise",
         " the marginal likelihood."
       )
     }

@@ -17,8 +17,9 @@ suits_collapsing <- function(problem, priors) {
 reduced_regression <- function(problem, scales) {
   statistics <- row_statistics(problem$design, problem$rows, 1)
   constant <- statistics$root[, 1]
-  root <- statistics$root[, -1, drop = FALSE]
-  origin <- statistics$origin[-1]
+  skip <- as.integer(!problem$design$intercept)
+  root <- freed_columns(statistics$root, scales$links, skip)[, -1, drop = FALSE]
+  origin <- freed_columns(t(statistics$origin), scales$links, skip)[-1]
   if (problem$design$intercept) {
     centre <- origin + root[1, ] / constant[1]
     root <- root[-1, , drop = FALSE]

@@ -22,11 +22,12 @@ glm_input <- function(problem, priors) {
   rows <- problem$rows[c("y", "trials", "weights", "offset")]
   blocks <- priors$coefficients
   blocks <- blocks[order(vapply(blocks, function(block) min(block$columns), 0))]
-  x_centre <- scales$x_centre
+  x_centre <- drop(freed_columns(t(scales$x_centre), scales$links))
   x_centre[seq_len(problem$design$intercept)] <- 0
   list(
     family = family,
-    x = problem$x,
+    x = freed_columns(problem$x, scales$links),
+    links = scales$links,
     offset = rows$offset,
     rows = rows,
     blocks = lapply(blocks, block_input),
@@ -57,7 +58,8 @@ block_input <- function(block) {
     return(c(input, list(shrinkage = prior$kind, parameters = shrinkage_parameters(prior))))
   }
   joint <- prior$kind %in% c("multinormal", "conjugate")
-  input$scalar <- scalar_priors(if (joint) prior_flat() else prior, size)
+  pooled <- !is.null(block$levels)
+  input$scalar <- scalar_priors(if (joint || pooled) prior_flat() else prior, size)
   # A transformed intercept is badly conditioned, and seldom reaches its prior's tails.
   input$tails <- heavy_tails(prior, size) * (block$names != "(Intercept)")
   if (joint) {
@@ -69,7 +71,7 @@ block_input <- function(block) {
     }
     input$scales_with_noise <- prior$kind == "conjugate"
   }
-  input
+  if (pooled) c(input, block$levels[c("widths", "pooled")], prior$parameters["sd"]) else input
 }
 
 # The location and scale of each coefficient whose prior has no variance; else zeros.

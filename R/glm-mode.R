@@ -34,5 +34,6 @@ glm_mode <- function(problem, priors) {
     return(NA_real_)
   }
   cores <- if (has_prior(priors, "custom")) 1 else default_cores()
-  cpp_glm_mode(glm_input(problem, priors), new_executor(cores, "Finding the mode"))
+  mode <- cpp_glm_mode(glm_input(problem, priors), new_executor(cores, "Finding the mode"))
+  drop(printed_coefficients(t(mode), priors$scales$links))
 }

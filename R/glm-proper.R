@@ -47,7 +47,7 @@ check_flat_coefficients <- function(problem, priors) {
     )
   }
   if (problem$family$response %in% c("count", "trials")) {
-    check_not_separated(problem, priors$scales, sides)
+    check_not_separated(problem, sides)
   }
 }
 
@@ -65,15 +65,16 @@ check_flat_aux <- function(flat_aux, problem, flat_coefficients) {
 }
 
 # The chosen columns, scaled, and centred if the intercept is among them.
-standardised_columns <- function(problem, scales, chosen) {
-  centre <- scales$x_centre * (problem$design$intercept && chosen[1])
-  centre[seq_len(problem$design$intercept)] <- 0
-  scale(problem$x[, chosen, drop = FALSE], centre[chosen], scales$x_scale[chosen])
+standardised_columns <- function(problem, chosen) {
+  x <- problem$x[, chosen, drop = FALSE]
+  moments <- cpp_column_moments(x, problem$rows$weights)
+  centred <- problem$design$intercept && chosen[1]
+  scale(x, moments$mean * centred * (seq_len(ncol(x)) > 1), spread_or_size(moments, centred))
 }
 
 # Looks for a direction in which no row's likelihood falls. Under separation, iterated reweighting
 # runs off along one: either its estimate or its next step shows it.
-check_not_separated <- function(problem, scales, sides) {
+check_not_separated <- function(problem, sides) {
   flat <- sides$down | sides$up
   rows <- problem$rows
   binary <- problem$family$response == "trials"
@@ -81,7 +82,7 @@ check_not_separated <- function(problem, scales, sides) {
   if (!any(flat) || !any(at_top | rows$y == 0)) {
     return()
   }
-  x <- standardised_columns(problem, scales, flat)
+  x <- standardised_columns(problem, flat)
   climb <- function(start, steps) {
     fit <- suppressWarnings(stats::glm.fit(
       x,

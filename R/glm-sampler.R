@@ -18,11 +18,6 @@ glm_settings <- function(chains, draws, warmup, prior_only, control) {
   )
 }
 
-has_prior <- function(priors, kinds) {
-  aux <- vapply(Filter(is_prior, priors$aux), `[[`, "", "kind")
-  any(c(prior_kinds(priors$coefficients), aux) %in% kinds)
-}
-
 # Returns list(draws, sampler, checks).
 sample_glm <- function(problem, priors, settings, seed, cores) {
   if (wants_exact_draws(problem, priors, settings)) {
@@ -82,7 +77,8 @@ run_glm <- function(input, core, chains, cores, earlier = NULL) {
   core$draws <- core$draws - sum(kept) / chains
   parts <- across_workers(seq_len(chains), run_glm_chains, input, core, cores)
   gather <- function(name) lapply(parts, `[[`, name)
-  draws <- do.call(rbind, c(list(earlier$draws[kept, , drop = FALSE]), gather("draws")))
+  draws <- printed_coefficients(do.call(rbind, gather("draws")), input$links)
+  draws <- rbind(earlier$draws[kept, , drop = FALSE], draws)
   draws <- draws[order(c(chain_of[kept], rep(seq_len(chains), each = core$draws))), , drop = FALSE]
   colnames(draws) <- parameter_names(colnames(input$x), input$family)
   list(

@@ -12,17 +12,17 @@ row_statistics <- function(design, rows, cores) {
   c(statistics, count = length(rows$y))
 }
 
-# Of the design's columns. The root's first row holds their means and the rest their spread.
-column_moments <- function(statistics, design) {
-  columns <- seq_along(column_names(design)) + !design$intercept
+# Where the design's columns are in the statistics.
+root_columns <- function(design) seq_along(column_terms(design)) + !design$intercept
+
+# The root's first row holds the means of its columns, and the rest their spread.
+column_moments <- function(statistics, columns) {
   root <- statistics$root
   list(
     mean = (statistics$origin + root[1, ] / root[1, 1])[columns],
     sd = sqrt(colSums(root[-1, columns, drop = FALSE]^2) / statistics$weight)
   )
 }
-
-prior_kinds <- function(blocks) vapply(blocks, function(block) block$prior$kind, "")
 
 exact_kinds <- c("normal", "multinormal", "flat", "conjugate")
 
@@ -55,8 +55,9 @@ normal_prior_rows <- function(priors, design) {
       centre = block$centre
     )
   })
+  parts <- unlist(lapply(parts, split_by_links, priors$scales$links), recursive = FALSE)
   scaled <- vapply(parts, `[[`, TRUE, "scaled")
-  independent <- vapply(parts, function(part) is.null(part$cov), TRUE) &
+  independent <- vapply(parts, function(part) is.null(part$cov) && is.null(part$links), TRUE) &
     !vapply(parts, function(part) design$intercept && 1 %in% part$columns, TRUE)
   widths <- independent * lengths(lapply(parts, `[[`, "columns"))
   scale_diagonal <- sum(widths[scaled]) > sum(widths[!scaled])
@@ -77,6 +78,19 @@ normal_prior_rows <- function(priors, design) {
   )
 }
 
+# A freed column's coefficient is the printed one plus multiples of those that were freed of it.
+split_by_links <- function(part, links) {
+  linked <- part$columns %in% links$parent
+  if (!any(linked)) {
+    return(list(part))
+  }
+  piece <- function(chosen, ...) {
+    each <- c("columns", "mean", "sd")
+    c(replace(part, each, lapply(part[each], `[`, chosen)), list(...))
+  }
+  list(piece(linked, links = links_within(links, part$columns)), piece(!linked))
+}
+
 # With cov = L D^2 L' and L unit triangular, the rows of L^-1 are independent, with sd D.
 as_prior_rows <- function(part, size) {
   count <- length(part$columns)
@@ -84,6 +98,8 @@ as_prior_rows <- function(part, size) {
   rows[, part$columns] <- diag(count)
   if (!is.null(part$centre)) {
     rows[1, ] <- part$centre
+  } else if (!is.null(part$links)) {
+    rows[cbind(match(part$links$parent, part$columns), part$links$column)] <- part$links$multiple
   } else if (!is.null(part$cov)) {
     upper <- chol(part$cov)
     part$sd <- diag(upper)

@@ -17,7 +17,8 @@
 #' @export
 summary.bayesift_model <- function(object, level = 0.95, ...) {
   check_no_dots(...)
-  new_summary(check_model(object), level, sections = list(Priors = describe_priors(object$priors)))
+  check_model(object)
+  new_summary(object, level, sections = list(Priors = describe_priors(object$priors, object$design)))
 }
 
 # `sections` is a named list of character vectors, printed after the table. A kind of model adds to
@@ -57,6 +58,9 @@ model_facts <- function(model) {
     Family = paste0(model$family$label, ", ", model$family$link, " link"),
     Models = if (!is.null(response$classes)) {
       sprintf('the probability that %s is "%s"', response$label, response$classes[2])
+    },
+    Prior = if (!is.null(default_horseshoe(model$priors))) {
+      "a horseshoe by default, which pulls single effects toward zero; see summary()"
     },
     Rows = paste0(
       with_commas(nobs(model)),

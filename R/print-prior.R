@@ -26,12 +26,37 @@ print.bayesift_prior <- function(x, ...) {
 }
 
 # One line for each prior in force. `priors` is resolved, and either part may be absent.
-describe_priors <- function(priors) {
+describe_priors <- function(priors, design) {
   lines <- c(
     lapply(priors$coefficients, describe_block),
-    Map(describe_aux_prior, names(priors$aux), priors$aux)
+    Map(describe_aux_prior, names(priors$aux), priors$aux),
+    describe_default_shrinkage(priors),
+    describe_scaling(priors, design)
   )
   as.character(unlist(lines, use.names = FALSE))
+}
+
+# How the data set the priors above, in sentences.
+describe_scaling <- function(priors, design) {
+  scales <- priors$scales
+  is_scaled <- function(block) {
+    block$default && block$prior$kind == "normal" && any(block$columns > design$intercept)
+  }
+  terms <- c("", term_labels(design))[column_terms(design) + 1]
+  freed <- unique(terms[scales$links$column])
+  confounded <- confounded_names(design, scales)
+  fill_in(as.character(c(
+    if (!is.null(scales$x_unit) && any(vapply(priors$coefficients, is_scaled, TRUE))) {
+      "A default sd is {format_number(default_width * scales$scale)} over the spread of its
+       column."
+    },
+    if (length(freed) > 0) {
+      "The priors are on the coefficients that result when {freed} {?is/are} first freed, by least
+       squares, of lower-order terms and near-copies."
+    },
+    if (isTRUE(scales$trimmed)) "Means and spreads discount rows that lie far out in a predictor.",
+    if (length(confounded) > 0) "Only the prior separates the effect{?s} of {confounded}."
+  )))
 }
 
 default_mark <- function(x) if (isTRUE(x$default)) " [default]" else ""
@@ -39,6 +64,15 @@ default_mark <- function(x) if (isTRUE(x$default)) " [default]" else ""
 describe_block <- function(block) {
   prior <- block$prior
   size <- length(block$columns)
+  if (!is.null(block$levels)) {
+    sd <- unique(format_number(prior$parameters$sd))
+    return(sprintf(
+      "each level of %s ~ normal(a common mean, sd = %s)%s",
+      block$levels$term,
+      toString(sd, width = 60),
+      default_mark(block)
+    ))
+  }
   if (is.null(prior$cov) && size <= 20 && any(lengths(prior$parameters) > 1)) {
     one <- function(i) {
       new_prior(prior$kind, lapply(prior$parameters, function(x) rep_len(x, size)[i]))

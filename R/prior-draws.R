@@ -11,6 +11,11 @@ prior_draws <- function(fit, count, seed) {
       priors$coefficients[[i]]$prior <- prior_normal()
     }
   }
+  links <- priors$scales$links
+  for (column in rev(unique(links$column))) {
+    parents <- links$parent[links$column == column]
+    improper[parents] <- improper[parents] | improper[column]
+  }
   if (has_centred_intercept(priors)) {
     improper[1] <- any(improper)
   }

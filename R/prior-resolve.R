@@ -1,49 +1,12 @@
 # From the user's prior arguments to one prior for every parameter.
 #
-# Resolved priors are list(coefficients, aux, scales). `coefficients` has blocks, each
-# list(prior, columns, names, default), which together cover every column once. The default block
-# of the intercept also has `centre`: its prior is on sum(centre * coefficients), the linear
-# predictor at the means. `aux` has a prior or a fixed number for each auxiliary parameter.
-# `scales` is from data_scales().
+# Priors are list(coefficients, aux). `coefficients` has blocks, each list(prior, columns, names,
+# default). `aux` has a prior or a fixed number for each auxiliary parameter. Stated priors hold
+# only what the user gave. Resolved priors cover every parameter once, and add `scales` (see
+# prior-scales.R). The default block of the intercept also has `centre`: its prior is on
+# sum(centre * coefficients), the linear predictor at the means.
 
-# What default priors are scaled by. `moments` is list(mean, sd) of the design's columns. `noise` is
-# a response's sd on the link scale at the null model, or 0 where sigma plays that part.
-data_scales <- function(moments, rows, family, intercept) {
-  about <- function(mean, sd) if (intercept) sd else sqrt(mean^2 + sd^2)
-  # A constant has no spread, so its size stands in.
-  nonzero <- function(scale, mean) ifelse(scale > 0, scale, ifelse(mean != 0, abs(mean), 1))
-  weights <- rows$weights
-  if (family$link == "identity") {
-    response <- cpp_column_moments(cbind(rows$y - rows$offset), weights)
-    location <- response$mean
-    noise <- 0
-    scale <- nonzero(about(response$mean, response$sd), response$mean)
-  } else {
-    # Half an observation each way keeps the link finite when every response is alike.
-    nudge <- if (family$response == "positive") 0 else 0.5
-    mean <- (sum(weights * rows$y) + nudge) / (sum(weights * rows$trials) + 2 * nudge)
-    exposure <- if (family$link == "log") {
-      top <- max(rows$offset)
-      top + log(stats::weighted.mean(exp(rows$offset - top), weights))
-    } else {
-      stats::weighted.mean(rows$offset, weights)
-    }
-    level <- cpp_link(family, mean)
-    location <- level - exposure
-    noise <- cpp_link_noise(family, level)
-    scale <- 1
-  }
-  list(
-    x_centre = if (intercept) moments$mean else 0 * moments$mean,
-    x_scale = nonzero(about(moments$mean, moments$sd), moments$mean),
-    noise = noise,
-    location = location,
-    scale = scale,
-    observations = sum(weights * rows$trials)
-  )
-}
-
-resolve_priors <- function(prior, prior_intercept, prior_aux, design, family, scales) {
+state_priors <- function(prior, prior_intercept, prior_aux, design, family) {
   blocks <- given_blocks(prior, design)
   if (!is.null(prior_intercept)) {
     if (!design$intercept || 1 %in% covered_columns(blocks)) {
@@ -64,37 +27,32 @@ resolve_priors <- function(prior, prior_intercept, prior_aux, design, family, sc
     }
     prior_aux <- conjugate[[1]]$prior$noise
   }
+  list(coefficients = blocks, aux = given_aux_priors(prior_aux, family))
+}
+
+# `shrinkage_reason` is NULL, or says why the slopes that have no prior get a horseshoe.
+resolve_priors <- function(stated, design, family, scales, shrinkage_reason = NULL) {
+  shrink <- !is.null(shrinkage_reason)
+  blocks <- with_default_blocks(stated$coefficients, design, family, scales, shrink)
   horseshoe <- prior_kinds(blocks) == "horseshoe"
   blocks[horseshoe] <- lapply(blocks[horseshoe], complete_horseshoe, scales)
+  adaptable <- Filter(function(block) block$default || is_shrinkage(block$prior), blocks)
+  scales$links <- links_within(scales$links, covered_columns(adaptable))
   list(
-    coefficients = with_default_blocks(blocks, design, scales),
-    aux = resolve_aux_priors(prior_aux, family, scales$scale),
-    scales = scales
+    coefficients = blocks,
+    aux = resolve_aux_priors(stated$aux, family, scales$scale),
+    scales = scales,
+    shrinkage_reason = shrinkage_reason
   )
 }
 
 covered_columns <- function(blocks) unlist(lapply(blocks, `[[`, "columns"))
 
-with_default_blocks <- function(blocks, design, scales) {
-  names <- column_names(design)
-  rest <- setdiff(seq_along(names), covered_columns(blocks))
-  slopes <- rest[rest > design$intercept]
-  block <- function(columns, prior, ...) {
-    list(list(prior = prior, ..., columns = columns, names = names[columns], default = TRUE))
-  }
-  intercept <- if ("conjugate" %in% prior_kinds(blocks)) {
-    block(1L, prior_flat())
-  } else {
-    block(1L, prior_normal(scales$location, 2.5 * scales$scale), centre = scales$x_centre)
-  }
-  c(
-    list(),
-    if (length(slopes) < length(rest)) intercept,
-    blocks,
-    if (length(slopes) > 0) {
-      block(slopes, prior_normal(0, 2.5 * scales$scale / scales$x_scale[slopes]))
-    }
-  )
+prior_kinds <- function(blocks) vapply(blocks, function(block) block$prior$kind, "")
+
+has_prior <- function(priors, kinds) {
+  aux <- vapply(Filter(is_prior, priors$aux), `[[`, "", "kind")
+  any(c(prior_kinds(priors$coefficients), aux) %in% kinds)
 }
 
 given_blocks <- function(prior, design) {
@@ -186,8 +144,19 @@ check_prior <- function(prior, arg) {
 
 # `scale` is the response's. A prior's `default` says whether the package chose it.
 resolve_aux_priors <- function(prior_aux, family, scale) {
-  given <- prior_aux
-  if (!is.null(given) && (is_prior(given) || is.null(names(given)))) {
+  given <- given_aux_priors(prior_aux, family)
+  defaults <- family_table()[[family$name]]$aux
+  lapply(stats::setNames(nm = family$aux), function(name) {
+    given[[name]] %||% `$<-`(defaults[[name]](scale), "default", TRUE)
+  })
+}
+
+# A list named by parameter, or NULL.
+given_aux_priors <- function(given, family) {
+  if (is.null(given)) {
+    return(NULL)
+  }
+  if (is_prior(given) || is.null(names(given))) {
     given <- stats::setNames(list(given), c(family$aux, "")[1])
   }
   if (!all(names(given) %in% family$aux) || anyDuplicated(names(given))) {
@@ -200,13 +169,8 @@ resolve_aux_priors <- function(prior_aux, family, scale) {
       }
     )
   }
-  defaults <- family_table()[[family$name]]$aux
-  lapply(stats::setNames(nm = family$aux), function(name) {
-    if (!name %in% names(given) || is.null(given[[name]])) {
-      return(`$<-`(defaults[[name]](scale), "default", TRUE))
-    }
-    positive_prior(given[[name]], name)
-  })
+  given <- Filter(Negate(is.null), as.list(given))
+  if (length(given) > 0) Map(positive_prior, given, names(given))
 }
 
 positive_prior <- function(prior, name) {

@@ -56,7 +56,7 @@ shrinkage_kinds <- c("horseshoe", "r2d2")
 
 is_shrinkage <- function(prior) prior$kind %in% shrinkage_kinds
 
-# Fills in what a horseshoe's block leaves to the data. `scales` is from data_scales().
+# Fills in what a horseshoe's block leaves to the data.
 complete_horseshoe <- function(block, scales) {
   given <- block$prior$parameters
   size <- length(block$columns)

@@ -127,7 +127,7 @@ find_terms <- function(names, design, arg, groups = list()) {
 # A factor's interaction is coded as contrasts with its lower-order terms, so it needs them.
 # `always` demands them of any interaction.
 check_hierarchy <- function(terms, design, arg, always = FALSE) {
-  lower <- lower_order_terms(design)
+  lower <- lower_order_terms(design, powers = FALSE)
   for (term in terms[lengths(lower[terms]) > 0]) {
     absent <- term_labels(design)[setdiff(lower[[term]], terms)]
     levels <- lapply(design$variables[design$terms[[term]]$variables], `[[`, "levels")

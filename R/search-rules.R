@@ -64,6 +64,7 @@ search_rules <- function(units, kept, costs, design) {
   unit_of <- integer(length(design$terms))
   unit_of[unlist(units)] <- rep(seq_along(units), lengths(units))
   lower <- lower_order_terms(design)
+  lower[kept] <- lapply(lower[kept], intersect, kept)
   needs <- lapply(seq_along(units), function(i) setdiff(unit_of[unlist(lower[units[[i]]])], i))
   check_reachable(needs, names(units))
   forced <- unique(unit_of[kept])

@@ -57,6 +57,44 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_find_bulk
+Rcpp::List cpp_find_bulk(const Rcpp::List& blocks, SEXP weights, bool about_zero);
+RcppExport SEXP _bayesift_cpp_find_bulk(SEXP blocksSEXP, SEXP weightsSEXP, SEXP about_zeroSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type about_zero(about_zeroSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_bulk(blocks, weights, about_zero));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_free_columns
+Rcpp::List cpp_free_columns(const Rcpp::List& statistics, bool intercept, const Rcpp::List& steps, double observations);
+RcppExport SEXP _bayesift_cpp_free_columns(SEXP statisticsSEXP, SEXP interceptSEXP, SEXP stepsSEXP, SEXP observationsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type statistics(statisticsSEXP);
+    Rcpp::traits::input_parameter< bool >::type intercept(interceptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< double >::type observations(observationsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_free_columns(statistics, intercept, steps, observations));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_subtract_columns
+Rcpp::NumericMatrix cpp_subtract_columns(SEXP x, SEXP to, SEXP from, SEXP multiples);
+RcppExport SEXP _bayesift_cpp_subtract_columns(SEXP xSEXP, SEXP toSEXP, SEXP fromSEXP, SEXP multiplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type to(toSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type multiples(multiplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_subtract_columns(x, to, from, multiples));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_lm_merge
 Rcpp::List cpp_lm_merge(const Rcpp::List& first, const Rcpp::List& second);
 RcppExport SEXP _bayesift_cpp_lm_merge(SEXP firstSEXP, SEXP secondSEXP) {
@@ -467,6 +505,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_copy_doubles", (DL_FUNC) &_bayesift_cpp_copy_doubles, 1},
     {"_bayesift_cpp_any_infinite", (DL_FUNC) &_bayesift_cpp_any_infinite, 1},
     {"_bayesift_cpp_lm_statistics", (DL_FUNC) &_bayesift_cpp_lm_statistics, 3},
+    {"_bayesift_cpp_find_bulk", (DL_FUNC) &_bayesift_cpp_find_bulk, 3},
+    {"_bayesift_cpp_free_columns", (DL_FUNC) &_bayesift_cpp_free_columns, 4},
+    {"_bayesift_cpp_subtract_columns", (DL_FUNC) &_bayesift_cpp_subtract_columns, 4},
     {"_bayesift_cpp_lm_merge", (DL_FUNC) &_bayesift_cpp_lm_merge, 2},
     {"_bayesift_cpp_lm_least_squares", (DL_FUNC) &_bayesift_cpp_lm_least_squares, 2},
     {"_bayesift_cpp_lm_solve", (DL_FUNC) &_bayesift_cpp_lm_solve, 4},

@@ -19,6 +19,8 @@ void require(bool condition, const char* what);
 
 const double* as_array(SEXP values, Index size, const char* what);
 MatrixView as_matrix(SEXP values, const char* what);
+// From R's one-based positions, each at most `size`.
+std::vector<Index> as_positions(SEXP values, Index size, const char* what);
 Rcpp::NumericMatrix to_matrix(const MatrixView& values);
 
 // From R's new_executor(), resolve_family(), resolve_seed() and scalar_priors().

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "bind.h"
+#include "core/conjugate/freeing.h"
 #include "core/conjugate/posterior.h"
+#include "core/math/bulk.h"
 
 using namespace bayesift;
 using Rcpp::Named;
@@ -112,12 +114,8 @@ Rcpp::List to_r(const std::vector<RowSummary>& rows) {
                             Named("upper") = bind::field(rows, &RowSummary::upper));
 }
 
-}  // namespace
-
-// `blocks` are vectors or matrices of predictors, and last the response.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_lm_statistics(const Rcpp::List& blocks, SEXP weights, const Rcpp::List& executor) {
-  const Index rows = Rf_xlength(weights);
+// The columns of a list of vectors and matrices.
+std::vector<const double*> as_columns(const Rcpp::List& blocks, Index rows) {
   bind::require(rows > 0, "rows");
   std::vector<const double*> columns;
   for (SEXP block : blocks) {
@@ -125,8 +123,84 @@ Rcpp::List cpp_lm_statistics(const Rcpp::List& blocks, SEXP weights, const Rcpp:
     const double* values = bind::as_array(block, rows * width, "rows");
     for (Index j = 0; j < width; ++j) columns.push_back(values + j * rows);
   }
-  return to_r(accumulate(columns, bind::as_array(weights, rows, "rows"), rows,
+  return columns;
+}
+
+// From R's freeing_steps().
+std::vector<FreeingStep> as_steps(const Rcpp::List& steps, Index size) {
+  std::vector<FreeingStep> result;
+  std::vector<bool> done(size);
+  for (SEXP element : steps) {
+    const Rcpp::List step(element);
+    result.push_back({bind::as_positions(step["columns"], size, "terms"),
+                      bind::as_positions(step["lower"], size, "terms")});
+    bind::require(!result.back().columns.empty(), "terms");
+    for (const Index column : result.back().lower) bind::require(done[column], "terms");
+    for (const Index column : result.back().columns) {
+      bind::require(!done[column], "terms");
+      done[column] = true;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+// `blocks` are vectors or matrices of predictors, and last the response.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_lm_statistics(const Rcpp::List& blocks, SEXP weights, const Rcpp::List& executor) {
+  const Index rows = Rf_xlength(weights);
+  return to_r(accumulate(as_columns(blocks, rows), bind::as_array(weights, rows, "rows"), rows,
                          bind::as_executor(executor)));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_find_bulk(const Rcpp::List& blocks, SEXP weights, bool about_zero) {
+  const Index rows = Rf_xlength(weights);
+  const Bulk bulk =
+      find_bulk(as_columns(blocks, rows), bind::as_array(weights, rows, "rows"), rows, about_zero);
+  Rcpp::LogicalVector two_valued(length(bulk.columns));
+  std::transform(bulk.columns.begin(), bulk.columns.end(), two_valued.begin(),
+                 [](const Spread& spread) { return spread.two_valued; });
+  return Rcpp::List::create(
+      Named("scale") = bind::field(bulk.columns, &Spread::scale), Named("two_valued") = two_valued,
+      Named("weights") = Rcpp::NumericVector(bulk.weights.begin(), bulk.weights.end()));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_free_columns(const Rcpp::List& statistics, bool intercept, const Rcpp::List& steps,
+                            double observations) {
+  const Statistics given = as_statistics(statistics);
+  const Index size = given.root.cols() - (intercept ? 1 : 2);
+  const FreedColumns freed = free_columns(given, intercept, as_steps(steps, size), observations);
+  Rcpp::IntegerVector columns(length(freed.links));
+  Rcpp::IntegerVector parents(length(freed.links));
+  for (Index i = 0; i < length(freed.links); ++i) {
+    columns[i] = static_cast<int>(freed.links[i].column + 1);
+    parents[i] = static_cast<int>(freed.links[i].parent + 1);
+  }
+  return Rcpp::List::create(
+      Named("links") =
+          Rcpp::List::create(Named("column") = columns, Named("parent") = parents,
+                             Named("multiple") = bind::field(freed.links, &FreeingLink::multiple)),
+      Named("sd") = to_r(freed.sd), Named("copy_share") = to_r(freed.copy_share),
+      Named("confounded") = freed.confounded);
+}
+
+// A copy of `x` in which, one after another, each column `to` loses a multiple of column `from`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_subtract_columns(SEXP x, SEXP to, SEXP from, SEXP multiples) {
+  const MatrixView given = bind::as_matrix(x, "priors");
+  const std::vector<Index> targets = bind::as_positions(to, given.cols, "priors");
+  const std::vector<Index> sources = bind::as_positions(from, given.cols, "priors");
+  bind::require(sources.size() == targets.size(), "priors");
+  const double* factors = bind::as_array(multiples, length(targets), "priors");
+  Rcpp::NumericMatrix result = Rcpp::clone(Rcpp::NumericMatrix(x));
+  for (Index i = 0; i < length(targets); ++i) {
+    simd::add_scaled(-factors[i], result.begin() + sources[i] * given.rows, given.rows,
+                     result.begin() + targets[i] * given.rows);
+  }
+  return result;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -24,6 +24,15 @@ MatrixView as_matrix(SEXP values, const char* what) {
   return MatrixView::column_major(REAL(values), Rf_nrows(values), Rf_ncols(values));
 }
 
+std::vector<Index> as_positions(SEXP values, Index size, const char* what) {
+  std::vector<Index> positions;
+  for (const int position : Rcpp::IntegerVector(values)) {
+    require(position >= 1 && position <= size, what);
+    positions.push_back(position - 1);
+  }
+  return positions;
+}
+
 Rcpp::NumericMatrix to_matrix(const MatrixView& values) {
   Rcpp::NumericMatrix result(
       Rcpp::no_init(static_cast<int>(values.rows), static_cast<int>(values.cols)));

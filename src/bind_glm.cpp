@@ -13,14 +13,19 @@ Vector as_vector(SEXP values, Index size) {
   return Eigen::Map<const Vector>(bind::as_array(values, size, "priors"), size);
 }
 
-// From R's one-based positions.
-std::vector<Index> as_columns(const Rcpp::List& block, Index count) {
-  std::vector<Index> columns;
-  for (const int position : Rcpp::IntegerVector(block["columns"])) {
-    bind::require(position >= 1 && position <= count, "priors");
-    columns.push_back(position - 1);
+LevelBlock as_level_block(const Rcpp::List& block, const std::vector<Index>& columns) {
+  LevelBlock levels{columns, as_vector(block["sd"], length(columns)), {}};
+  const Rcpp::IntegerVector widths = block["widths"];
+  const Rcpp::LogicalVector pooled = block["pooled"];
+  bind::require(widths.size() == pooled.size(), "priors");
+  Index stride = 1;
+  for (Index k = 0; k < widths.size(); ++k) {
+    bind::require(widths[k] > 0 && stride * widths[k] <= length(columns), "priors");
+    if (pooled[k] != 0) levels.factors.push_back({widths[k], stride});
+    stride *= widths[k];
   }
-  return columns;
+  bind::require(stride == length(columns), "priors");
+  return levels;
 }
 
 void add_free(const Rcpp::List& block, const std::vector<Index>& columns, GlmPrior& prior) {
@@ -30,6 +35,7 @@ void add_free(const Rcpp::List& block, const std::vector<Index>& columns, GlmPri
   for (Index i = 0; i < length(columns); ++i) {
     prior.free.push_back({columns[i], densities[i], {tails(i, 0), tails(i, 1)}});
   }
+  if (block.containsElementNamed("pooled")) prior.levels.push_back(as_level_block(block, columns));
   if (!block.containsElementNamed("precision")) return;
   const Index size = length(columns);
   const double* precision = bind::as_array(block["precision"], size * size, "priors");
@@ -42,7 +48,7 @@ GlmPrior as_prior(const Rcpp::List& input, Index count) {
   GlmPrior prior;
   for (SEXP element : Rcpp::List(input["blocks"])) {
     const Rcpp::List block(element);
-    const std::vector<Index> columns = as_columns(block, count);
+    const std::vector<Index> columns = bind::as_positions(block["columns"], count, "priors");
     if (!block.containsElementNamed("shrinkage")) {
       add_free(block, columns, prior);
       continue;

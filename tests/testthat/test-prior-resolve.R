@@ -1,6 +1,6 @@
 priors_of <- function(...) {
   fit <- bayes_glm(breaks ~ wool + tension, warpbreaks, ..., draws = 20, seed = 1)
-  describe_priors(fit$priors)
+  summary(fit)$sections$Priors
 }
 
 test_that("priors attach by term or coefficient, and the rest keep the default", {

@@ -54,6 +54,27 @@ double eliminate(Matrix& a, Index row, Index column) {
   return scale;
 }
 
+std::vector<Index> eliminate_independent(Matrix& a, const Vector& negligible) {
+  std::vector<Index> pivots;
+  for (Index j = 0; j < negligible.size() && length(pivots) < a.rows(); ++j) {
+    if (a.col(j).tail(a.rows() - length(pivots)).norm() > negligible[j]) {
+      eliminate(a, length(pivots), j);
+      pivots.push_back(j);
+    }
+    a.col(j).tail(a.rows() - length(pivots)).setZero();
+  }
+  return pivots;
+}
+
+Vector back_substitute(const Matrix& a, const std::vector<Index>& pivots, Index column) {
+  Vector result = a.col(column).head(length(pivots));
+  for (Index row = length(pivots) - 1; row >= 0; --row) {
+    result[row] /= a(row, pivots[row]);
+    result.head(row) -= result[row] * a.col(pivots[row]).head(row);
+  }
+  return result;
+}
+
 Matrix triangulate(Matrix& a) {
   for (Index j = 0; j < std::min(a.rows(), a.cols()); ++j) eliminate(a, j, j);
   return upper_part(a);

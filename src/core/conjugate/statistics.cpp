@@ -45,6 +45,12 @@ void absorb(const std::vector<const double*>& columns, const double* weights, In
   root = triangulate(scratch);
 }
 
+// The lengths of the raw columns, at most.
+Vector raw_sizes(const Statistics& regression) {
+  return std::sqrt(regression.weight) * regression.origin.cwiseAbs() +
+         regression.root.colwise().norm().transpose();
+}
+
 }  // namespace
 
 // The rows fall into segments whose number does not depend on the threads.
@@ -81,34 +87,32 @@ Statistics as_regression(const Statistics& statistics, bool intercept) {
           statistics.weight};
 }
 
+Vector negligible_remainders(const Statistics& regression, bool intercept) {
+  const Matrix& a = regression.root;
+  Vector result = kRounding * raw_sizes(regression).head(a.cols() - 1);
+  for (Index j = 0; j < result.size(); ++j) {
+    result[j] += kCollinear * a.col(j).tail(a.rows() - (intercept && j > 0 ? 1 : 0)).norm();
+  }
+  return result;
+}
+
 LeastSquares least_squares(const Statistics& statistics, bool intercept) {
   Statistics regression = as_regression(statistics, intercept);
   Matrix& a = regression.root;
-  const Vector& origin = regression.origin;
   const Index response = a.cols() - 1;
-  const auto norm_from = [&](Index row, Index column) {
-    return a.col(column).tail(a.rows() - row).norm();
-  };
-  Vector sizes = std::sqrt(regression.weight) * origin.cwiseAbs();
-  for (Index j = 0; j <= response; ++j) sizes[j] += norm_from(0, j);
-  std::vector<Index> kept;
-  for (Index j = 0; j < response && length(kept) < a.rows(); ++j) {
-    const double spread = norm_from(intercept && j > 0 ? 1 : 0, j);
-    if (norm_from(length(kept), j) <= kCollinear * spread + kRounding * sizes[j]) continue;
-    eliminate(a, length(kept), j);
-    kept.push_back(j);
-  }
+  const Vector sizes = raw_sizes(regression);
+  const std::vector<Index> kept =
+      eliminate_independent(a, negligible_remainders(regression, intercept));
 
   LeastSquares fit{Vector::Constant(response, kNaN), 0.0, length(kept), false};
-  const double residual = norm_from(fit.rank, response);
-  double negligible = kExact * norm_from(0, response) + kRounding * sizes[response];
-  double shift = origin[response];
-  for (Index row = fit.rank - 1; row >= 0; --row) {
-    const Index j = kept[row];
-    fit.coefficients[j] = a(row, response) / a(row, j);
-    a.col(response).head(row) -= fit.coefficients[j] * a.col(j).head(row);
-    negligible += kRounding * std::abs(fit.coefficients[j]) * sizes[j];
-    shift -= fit.coefficients[j] * origin[j];
+  const double residual = a.col(response).tail(a.rows() - fit.rank).norm();
+  double negligible = kExact * a.col(response).norm() + kRounding * sizes[response];
+  double shift = regression.origin[response];
+  const Vector slopes = back_substitute(a, kept, response);
+  for (Index k = 0; k < fit.rank; ++k) {
+    fit.coefficients[kept[k]] = slopes[k];
+    negligible += kRounding * std::abs(slopes[k]) * sizes[kept[k]];
+    shift -= slopes[k] * regression.origin[kept[k]];
   }
   if (intercept) fit.coefficients[0] += shift;
   fit.exact = residual <= negligible;

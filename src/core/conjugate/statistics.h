@@ -27,6 +27,9 @@ Statistics merge(const Statistics& first, const Statistics& second);
 // goes, and the origin is zero.
 Statistics as_regression(const Statistics& statistics, bool intercept);
 
+// For each predictor of a regression, the length below which a remainder of it is rounding error.
+Vector negligible_remainders(const Statistics& regression, bool intercept);
+
 struct LeastSquares {
   Vector coefficients;  // NaN for a column that the earlier ones determine
   double residual_squares = 0.0;

@@ -124,6 +124,9 @@ double Posterior::forward_priors() {
     free_[i].prior_slope = prior.slope;
     total += prior.value;
   }
+  for (const LevelBlock& block : model_.prior.levels) {
+    total += block.log_density(coefficients_, prior_slopes_, scratch_);
+  }
   noise_slope_ = 0.0;
   for (const NormalBlock& block : model_.prior.normal) {
     const Index size = block.mean.size();

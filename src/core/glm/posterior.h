@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/glm/jumps.h"
+#include "core/glm/level_block.h"
 #include "core/glm/likelihood.h"
 #include "core/glm/shrinkage.h"
 #include "core/glm/transform.h"
@@ -13,7 +14,7 @@
 
 namespace bayesift {
 
-// A coefficient with a coordinate of its own. One that is in a NormalBlock has a flat prior here.
+// A coefficient with a coordinate of its own. One that is in a block has a flat prior here.
 struct FreeCoefficient {
   Index column;
   ScalarPrior prior;
@@ -37,6 +38,7 @@ struct GlmPrior {
   std::vector<FreeCoefficient> free;
   std::vector<ShrinkageBlock> shrunk;
   std::vector<NormalBlock> normal;
+  std::vector<LevelBlock> levels;
   std::vector<ScalarPrior> aux;
   // Whether the intercept's prior is on the linear predictor at the columns' means.
   bool centred_intercept = false;
@@ -120,7 +122,7 @@ class Posterior final : public Target {
   double intercept_ = 0.0;
   Aux aux_{};
   Vector slopes_;        // of the likelihood
-  Vector prior_slopes_;  // of the normal blocks, in the printed coefficients
+  Vector prior_slopes_;  // of the normal and level blocks, in the printed coefficients
   double noise_slope_ = 0.0;
   Buffer scratch_;
 };

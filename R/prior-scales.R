@@ -1,0 +1,189 @@
+# What default priors are scaled by. Scales are a list of:
+#
+#   location, scale   the rough centre and spread of the linear predictor
+#   noise             a response's sd on the link scale at the null model; 0 where sigma is that
+#   observations      the total weight of the trials
+#   x_centre          the means of the design's columns; zeros if it has no intercept
+#   x_scale           the sd of each freed column, which shrinkage priors standardise it by
+#   x_unit            a step in each freed column whose effect is about `scale`
+#   links             how columns are freed: see prior-freeing.R
+#   confounded        the columns that the data can't tell apart
+#   trimmed           did rows far out in a predictor count for less?
+
+# The first four. Spreads are about zero unless `centred`.
+response_scales <- function(rows, family, centred = TRUE) {
+  weights <- rows$weights
+  if (family$link == "identity") {
+    moments <- cpp_column_moments(cbind(rows$y - rows$offset), weights)
+    return(identity_scales(moments, sum(weights), centred))
+  }
+  observations <- sum(weights * rows$trials)
+  # Half an observation each way keeps the link finite when every response is alike.
+  nudge <- if (family$response == "positive") 0 else 0.5
+  level <- cpp_link(family, (sum(weights * rows$y) + nudge) / (observations + 2 * nudge))
+  exposure <- if (family$link == "log") {
+    top <- max(rows$offset)
+    top + log(stats::weighted.mean(exp(rows$offset - top), weights))
+  } else {
+    stats::weighted.mean(rows$offset, weights)
+  }
+  list(
+    location = level - exposure,
+    scale = 1,
+    noise = cpp_link_noise(family, level),
+    observations = observations
+  )
+}
+
+identity_scales <- function(moments, observations, centred) {
+  list(
+    location = moments$mean,
+    scale = spread_or_size(moments, centred),
+    noise = 0,
+    observations = observations
+  )
+}
+
+# A constant has no spread, so its size stands in.
+spread_or_size <- function(moments, centred) {
+  spread <- if (centred) moments$sd else sqrt(moments$mean^2 + moments$sd^2)
+  first_positive(spread, abs(moments$mean), 1)
+}
+
+first_positive <- function(...) Reduce(function(x, other) ifelse(x > 0, x, other), list(...))
+
+data_scales <- function(design, rows, family, cores) {
+  if (family$name == "gaussian") {
+    return(gaussian_scales(design, row_statistics(design, rows, cores)))
+  }
+  response <- response_scales(rows, family, has_level(design))
+  bulk <- variable_bulk(design, rows)
+  statistics <- row_statistics(design, replace(rows, "weights", list(bulk$weights)), cores)
+  freed <- learn_freeing(design, statistics, response$observations)
+  unit <- column_units(design, bulk_units(design, bulk, freed))
+  sd <- first_positive(freed$sd, unit)
+  c(
+    response,
+    column_scales(design, statistics, freed),
+    list(
+      # A rare level's sd is tiny, and through a log or logit link a wide prior on it explodes.
+      x_scale = if (family$link == "identity") sd else pmax(sd, unit / 4),
+      x_unit = if (family$link == "identity") pmin(sd, unit) else unit,
+      trimmed = any(bulk$weights < 0.5 * rows$weights * rows$trials)
+    )
+  )
+}
+
+# A Gaussian coefficient is bounded by the sds of the response and its column, whatever their
+# tails, so these need only the sufficient statistics.
+gaussian_scales <- function(design, statistics) {
+  moments <- column_moments(statistics, ncol(statistics$root))
+  freed <- learn_freeing(design, statistics, statistics$weight)
+  sd <- freed$sd
+  empty <- sd == 0 & column_terms(design) > 0
+  if (any(empty)) {
+    sd[empty] <- empty_column_units(design, statistics, sd)[empty]
+  }
+  sd <- first_positive(sd, 1)
+  c(
+    identity_scales(moments, statistics$weight, has_level(design)),
+    column_scales(design, statistics, freed),
+    list(x_scale = sd, x_unit = sd)
+  )
+}
+
+column_scales <- function(design, statistics, freed) {
+  list(
+    x_centre = column_moments(statistics, root_columns(design))$mean * design$intercept,
+    links = freed$links,
+    confounded = which(freed$confounded)
+  )
+}
+
+# Nothing remains of a constant, or of a slope within a level seen once. Its variables scale it.
+empty_column_units <- function(design, statistics, sd) {
+  sizes <- spread_or_size(column_moments(statistics, root_columns(design)), TRUE)
+  own <- main_columns(design)
+  units <- column_units(design, lapply(own, function(j) first_positive(sd[j], sizes[j])))
+  first_positive(units, sizes)
+}
+
+# For each variable, the columns of its main effect; none if it is only in interactions.
+main_columns <- function(design) {
+  sets <- lapply(design$terms, `[[`, "variables")
+  main <- lengths(sets) == 1
+  own <- rep(list(integer()), length(design$variables))
+  own[unlist(sets[main])] <- columns_by_term(design)[main]
+  own
+}
+
+# A product's unit is the product of its variables', since its own spread fails when a level is
+# rare. `units` has a vector for each number; where that is empty, the result is 0.
+column_units <- function(design, units) {
+  unit_of <- function(variable, unit, dummies) {
+    width <- length(column_suffixes(variable, dummies))
+    if (is.null(variable$levels)) {
+      return(if (length(unit) > 0) unit else numeric(width))
+    }
+    if (dummies || is.null(variable$contrasts)) {
+      return(rep(1, width))
+    }
+    pmin(apply(variable$contrasts, 2, function(codes) diff(range(codes))), 1)
+  }
+  each <- lapply(design$terms, function(term) {
+    used <- term$variables
+    Reduce(outer, Map(unit_of, design$variables[used], units[used], term$dummies))
+  })
+  c(if (design$intercept) 1, as.double(unlist(each)))
+}
+
+# Returns the `frame`, the rows' `weights` with outliers cut down, and for each variable its
+# columns' `scale` and whether they are `two_valued`. Powers and bases have neither: whether a row
+# is far out in them is judged from the data's columns.
+variable_bulk <- function(design, rows) {
+  frame <- stored_cases(design, rows)$frame
+  is_number <- vapply(design$variables, function(variable) is.null(variable$levels), TRUE)
+  is_derived <- is_number &
+    vapply(
+      design$variables,
+      function(x) is.call(x$expr) && length(x$suffixes) * length(multiplicands(x$expr)) > 1,
+      TRUE
+    )
+  plain <- which(is_number & !is_derived)
+  is_measured <- function(x) is.numeric(unclass(x)) && !is.factor(x) && !anyNA(x)
+  sources <- Filter(is_measured, .subset(rows$data, raw_columns(design$variables[is_derived])))
+  bulk <- cpp_find_bulk(
+    c(frame[plain], lapply(sources, as.double)),
+    rows$weights * rows$trials,
+    !has_level(design)
+  )
+  owner <- factor(rep(plain, vapply(frame[plain], NCOL, 1L)), seq_along(frame))
+  list(
+    frame = frame,
+    weights = bulk$weights,
+    scale = split(bulk$scale[seq_along(owner)], owner),
+    two_valued = split(bulk$two_valued[seq_along(owner)], owner)
+  )
+}
+
+# For each variable, the units of its freed columns; NULL for a factor.
+bulk_units <- function(design, bulk, freed) {
+  unit_of <- function(variable, entry, scale, two_valued, own) {
+    if (!is.null(variable$levels)) {
+      return(NULL)
+    }
+    unit <- if (length(scale) == 0) {
+      freed$sd[own]
+    } else if (length(own) == 0) {
+      scale
+    } else {
+      scale * ifelse(two_valued, 1, freed$copy_share[own])
+    }
+    if (length(unit) > 0 && all(unit > 0)) {
+      return(unit)
+    }
+    sizes <- spread_or_size(cpp_column_moments(as.matrix(entry), bulk$weights), has_level(design))
+    if (length(unit) > 0) first_positive(unit, sizes) else sizes
+  }
+  Map(unit_of, design$variables, bulk$frame, bulk$scale, bulk$two_valued, main_columns(design))
+}
