@@ -109,6 +109,10 @@ cpp_sample_glm <- function(input, settings, executor) {
     .Call(`_bayesift_cpp_sample_glm`, input, settings, executor)
 }
 
+cpp_glm_approximation <- function(input, executor) {
+    .Call(`_bayesift_cpp_glm_approximation`, input, executor)
+}
+
 cpp_glm_mode <- function(input, executor) {
     .Call(`_bayesift_cpp_glm_mode`, input, executor)
 }

@@ -102,7 +102,13 @@ bayes_glm <- function(
   reason <- shrinkage_reason(design, problem$rows, family)
   priors <- resolve_priors(stated, design, family, scales, reason)
 
-  run <- sample_glm(problem, priors, settings, resolve_seed(seed), cores)
+  seed <- resolve_seed(seed)
+  run <- sample_glm(problem, priors, settings, seed, cores)
+  widened <- if (!settings$prior_only) widen_outvoted(priors, problem, run$draws, cores)
+  if (!is.null(widened)) {
+    priors <- widened
+    run <- sample_glm(problem, priors, settings, seed, cores)
+  }
   fit <- new_model(
     c("bayesift_glm", "bayesift_fit"),
     match.call(),
@@ -148,28 +154,11 @@ refit.bayesift_glm <- function(fit, rows, seed, cores) {
 #' @export
 summary.bayesift_glm <- function(object, level = 0.95, ...) {
   result <- NextMethod()
-  checks <- convergence(object$draws, object$chains, default_cores())
-  result$parameters[names(checks)] <- checks
+  fixed <- fixed_parameters(object$priors, coefficient_count(object))
+  checks <- sampled_checks(object$draws, object$chains, fixed, default_cores())
+  result$parameters[c("rhat", "ess_bulk", "ess_tail")] <- checks[c("rhat", "ess_bulk", "ess_tail")]
   result$divergences <- object$sampler$divergences
-  result$sections$Sampler <- describe_sampler(
-    object$sampler,
-    checks,
-    object$chains,
-    nrow(object$draws)
-  )
+  run <- list(draws = object$draws, sampler = object$sampler, checks = checks)
+  result$sections$Sampler <- describe_run(run, object$chains)
   result
-}
-
-describe_sampler <- function(sampler, checks, chains, total) {
-  thinned <- if (sampler$thin > 1) paste(", thinned by", sampler$thin) else ""
-  shortfalls <- convergence_shortfalls(checks, sampler$divergences, total)
-  fill_in(c(
-    "{sampler$method}: {chains} chain{?s} of {with_commas(total / chains)} draws{thinned}, with
-     {sampler$divergences} divergence{?s}.",
-    if (length(shortfalls) == 0) {
-      "R-hat and the effective sample sizes are good."
-    } else {
-      "Not to be trusted yet: {shortfalls}."
-    }
-  ))
 }

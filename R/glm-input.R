@@ -33,6 +33,7 @@ glm_input <- function(problem, priors) {
     blocks = lapply(blocks, block_input),
     centred_intercept = has_centred_intercept(priors),
     aux = unname(lapply(priors$aux, scalar_priors)),
+    fixed = fixed_parameters(priors, ncol(problem$x)),
     scales = list(
       intercept = problem$design$intercept,
       x_centre = x_centre,
@@ -62,6 +63,8 @@ block_input <- function(block) {
   input$scalar <- scalar_priors(if (joint || pooled) prior_flat() else prior, size)
   # A transformed intercept is badly conditioned, and seldom reaches its prior's tails.
   input$tails <- heavy_tails(prior, size) * (block$names != "(Intercept)")
+  input$peaks <- rep_len(if (block$default) NA_real_ else prior_peak(prior), size)
+  input$log_concave <- is_log_concave(prior)
   if (joint) {
     input$mean <- rep_len(prior$parameters$mean, size)
     input$precision <- if (is.null(prior$cov)) {
@@ -72,6 +75,25 @@ block_input <- function(block) {
     input$scales_with_noise <- prior$kind == "conjugate"
   }
   if (pooled) c(input, block$levels[c("widths", "pooled")], prior$parameters["sd"]) else input
+}
+
+# About where a prior is highest; NA if it has no opinion.
+prior_peak <- function(prior) {
+  given <- prior$parameters
+  switch(
+    prior$kind,
+    flat = ,
+    uniform = NA_real_,
+    lognormal = exp(given$meanlog),
+    gamma = given$shape / given$rate,
+    given$location %||% given$mean %||% 0
+  )
+}
+
+# A prior that is not can make a mode of its own. Shrinkage priors have their own moves for that.
+is_log_concave <- function(prior) {
+  !prior$kind %in% c("student_t", "cauchy", "lognormal", "custom") &&
+    (prior$kind != "gamma" || all(prior$parameters$shape >= 1))
 }
 
 # The location and scale of each coefficient whose prior has no variance; else zeros.

@@ -33,7 +33,7 @@ glm_mode <- function(problem, priors) {
   if (ncol(problem$x) > 1000 || has_prior(priors, shrinkage_kinds)) {
     return(NA_real_)
   }
-  cores <- if (has_prior(priors, "custom")) 1 else default_cores()
-  mode <- cpp_glm_mode(glm_input(problem, priors), new_executor(cores, "Finding the mode"))
+  executor <- new_executor(usable_threads(priors, default_cores()), "Finding the mode")
+  mode <- cpp_glm_mode(glm_input(problem, priors), executor)
   drop(printed_coefficients(t(mode), priors$scales$links))
 }

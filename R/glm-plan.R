@@ -18,7 +18,44 @@ first_run_settings <- function(problem, priors, settings, seed) {
     settings[c("draws", "warmup", "thin", "acceptance", "max_depth")]
   )
   core[names(given)] <- given
-  c(core, list(independence = settings$method == "auto", seed = seed))
+  shape <- posterior_shape(problem, priors)
+  seek_modes <- shape$may_have_modes && rows_each > 2 && columns <= most_searched_columns
+  core$from_mode <- core$from_mode || seek_modes
+  free_choice <- settings$method == "auto" && shape$log_concave
+  c(
+    core,
+    list(
+      seek_modes = seek_modes && is.null(core$reduced),
+      unsought_modes = !seek_modes && !shape$log_concave,
+      has_outliers = shape$has_outliers,
+      independence = free_choice,
+      slice = FALSE,
+      # With no funnel, a divergence is a wall that a row far out in a predictor has built.
+      may_slice = free_choice && core$dense && rows_each > 2 && priors$scales$noise > 0 &&
+        !has_prior(priors, shrinkage_kinds),
+      seed = seed
+    )
+  )
+}
+
+# Each mode costs an eigendecomposition of this size.
+most_searched_columns <- 1000
+
+# `log_concave` is of the coefficients given any dispersion. Even so, a dispersion can explain away
+# data that a user's prior disagrees with, which makes a second mode.
+posterior_shape <- function(problem, priors) {
+  has_outliers <- problem$family$name == "student" && length(problem$rows$y) > 0
+  given <- lapply(Filter(function(block) !block$default, priors$coefficients), `[[`, "prior")
+  given <- Filter(Negate(is_shrinkage), given)
+  log_concave <- !has_outliers && all(vapply(given, is_log_concave, TRUE))
+  may_conflict <- any(vapply(priors$aux, is_prior, TRUE)) &&
+    !all(is.na(unlist(lapply(given, prior_peak)))) &&
+    !has_prior(priors, shrinkage_kinds)
+  list(
+    has_outliers = has_outliers,
+    log_concave = log_concave,
+    may_have_modes = !log_concave || may_conflict
+  )
 }
 
 # With wide data and a dispersion to learn, the mode may be a spike at a perfect fit.

@@ -73,7 +73,7 @@ maximise_evidence <- function(statistics, design, priors) {
 
 widen_block <- function(block, factor) {
   if (is.null(block$prior$cov)) {
-    block$prior$parameters$sd <- factor * block$prior$parameters$sd
+    block <- widen_sd(block, factor)
   } else {
     block$prior$cov <- factor^2 * block$prior$cov
   }

@@ -28,7 +28,7 @@ print.bayesift_prior <- function(x, ...) {
 # One line for each prior in force. `priors` is resolved, and either part may be absent.
 describe_priors <- function(priors, design) {
   lines <- c(
-    lapply(priors$coefficients, describe_block),
+    lapply(priors$coefficients, describe_block, priors$scales$links$parent),
     Map(describe_aux_prior, names(priors$aux), priors$aux),
     describe_default_shrinkage(priors),
     describe_scaling(priors, design)
@@ -40,7 +40,7 @@ describe_priors <- function(priors, design) {
 describe_scaling <- function(priors, design) {
   scales <- priors$scales
   is_scaled <- function(block) {
-    block$default && block$prior$kind == "normal" && any(block$columns > design$intercept)
+    isTRUE(block$default) && block$prior$kind == "normal" && any(block$columns > design$intercept)
   }
   terms <- c("", term_labels(design))[column_terms(design) + 1]
   freed <- unique(terms[scales$links$column])
@@ -51,24 +51,31 @@ describe_scaling <- function(priors, design) {
        column."
     },
     if (length(freed) > 0) {
-      "The priors are on the coefficients that result when {freed} {?is/are} first freed, by least
-       squares, of lower-order terms and near-copies."
+      "* An average effect: the coefficient once {freed} {?is/are} freed, by least squares, of
+       lower-order terms and near-copies."
     },
     if (isTRUE(scales$trimmed)) "Means and spreads discount rows that lie far out in a predictor.",
+    if (length(priors$widened) > 0) {
+      "The default{?s} for {priors$widened} {?was/were} widened to the size of the
+       maximum-likelihood estimate, which is clear and lay far outside."
+    },
     if (length(confounded) > 0) "Only the prior separates the effect{?s} of {confounded}."
   )))
 }
 
 default_mark <- function(x) if (isTRUE(x$default)) " [default]" else ""
 
-describe_block <- function(block) {
+# The `averaged` columns get a star.
+describe_block <- function(block, averaged) {
+  stars <- ifelse(block$columns %in% averaged, "*", "")
+  block$names <- paste0(block$names, stars)
   prior <- block$prior
   size <- length(block$columns)
   if (!is.null(block$levels)) {
     sd <- unique(format_number(prior$parameters$sd))
     return(sprintf(
       "each level of %s ~ normal(a common mean, sd = %s)%s",
-      block$levels$term,
+      paste0(block$levels$term, max(stars)),
       toString(sd, width = 60),
       default_mark(block)
     ))
@@ -80,7 +87,7 @@ describe_block <- function(block) {
     each <- vapply(lapply(seq_len(size), one), format, "")
     return(paste0(block$names, " ~ ", each, default_mark(block)))
   }
-  subject <- if (size <= 6) toString(block$names) else paste(size, "coefficients")
+  subject <- if (size <= 6) toString(block$names) else paste0(size, " coefficients", max(stars))
   centred <- if (length(block$centre) > 1) " at the means"
   paste0(subject, centred, " ~ ", format(prior), default_mark(block))
 }

@@ -74,6 +74,14 @@ printed_coefficients <- function(draws, links) {
   cpp_subtract_columns(draws, rev(links$parent), rev(links$column), rev(links$multiple))
 }
 
+# The reverse.
+freed_coefficients <- function(draws, links) {
+  if (is.null(links)) {
+    return(draws)
+  }
+  cpp_subtract_columns(draws, links$parent, links$column, -links$multiple)
+}
+
 # The names of the columns that the data can't tell apart, those of narrow terms first.
 confounded_names <- function(design, scales) {
   term_of <- column_terms(design)

@@ -330,6 +330,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_glm_approximation
+Rcpp::List cpp_glm_approximation(const Rcpp::List& input, const Rcpp::List& executor);
+RcppExport SEXP _bayesift_cpp_glm_approximation(SEXP inputSEXP, SEXP executorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type executor(executorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_glm_approximation(input, executor));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_glm_mode
 Rcpp::NumericVector cpp_glm_mode(const Rcpp::List& input, const Rcpp::List& executor);
 RcppExport SEXP _bayesift_cpp_glm_mode(SEXP inputSEXP, SEXP executorSEXP) {
@@ -528,6 +539,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bayesift_cpp_forest_dependence", (DL_FUNC) &_bayesift_cpp_forest_dependence, 7},
     {"_bayesift_cpp_average_rows", (DL_FUNC) &_bayesift_cpp_average_rows, 3},
     {"_bayesift_cpp_sample_glm", (DL_FUNC) &_bayesift_cpp_sample_glm, 3},
+    {"_bayesift_cpp_glm_approximation", (DL_FUNC) &_bayesift_cpp_glm_approximation, 2},
     {"_bayesift_cpp_glm_mode", (DL_FUNC) &_bayesift_cpp_glm_mode, 2},
     {"_bayesift_cpp_glm_density", (DL_FUNC) &_bayesift_cpp_glm_density, 2},
     {"_bayesift_cpp_link_noise", (DL_FUNC) &_bayesift_cpp_link_noise, 2},

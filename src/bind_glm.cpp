@@ -32,8 +32,10 @@ void add_free(const Rcpp::List& block, const std::vector<Index>& columns, GlmPri
   const std::vector<ScalarPrior> densities = bind::as_scalar_priors(block["scalar"]);
   const MatrixView tails = bind::as_matrix(block["tails"], "priors");
   bind::require(densities.size() == columns.size() && tails.rows == length(columns), "priors");
+  const Vector peaks = as_vector(block["peaks"], length(columns));
+  const bool concave = block["log_concave"];
   for (Index i = 0; i < length(columns); ++i) {
-    prior.free.push_back({columns[i], densities[i], {tails(i, 0), tails(i, 1)}});
+    prior.free.push_back({columns[i], densities[i], {tails(i, 0), tails(i, 1)}, peaks[i], concave});
   }
   if (block.containsElementNamed("pooled")) prior.levels.push_back(as_level_block(block, columns));
   if (!block.containsElementNamed("precision")) return;
@@ -131,18 +133,34 @@ Rcpp::List cpp_sample_glm(const Rcpp::List& input, const Rcpp::List& settings,
                               Rcpp::as<int>(settings["sweeps"]),
                               {settings["acceptance"], settings["max_depth"], settings["dense"]},
                               settings["from_mode"],
+                              settings["seek_modes"],
+                              settings["has_outliers"],
                               settings["independence"],
+                              settings["slice"],
                               bind::as_seed(settings["seed"]),
                               as_reduced(settings, glm.model())};
   Rcpp::NumericMatrix draws(static_cast<int>(options.draws * length(options.chains)),
                             glm.parameter_count());
   const GlmReport report =
       sample_glm(glm.model(), options, bind::as_executor(executor), draws.begin());
+  const auto each = [&](double ChainReport::*member) { return bind::field(report.chains, member); };
   return Rcpp::List::create(
-      Named("draws") = draws,
-      Named("divergences") = bind::field(report.chains, &ChainReport::divergences),
-      Named("evaluations") = bind::field(report.chains, &ChainReport::evaluations),
-      Named("method") = report.method);
+      Named("draws") = draws, Named("divergences") = each(&ChainReport::divergences),
+      Named("saturations") = each(&ChainReport::saturations),
+      Named("bfmi") = each(&ChainReport::bfmi),
+      Named("evaluations") = each(&ChainReport::evaluations),
+      Named("switches") = each(&ChainReport::switches),
+      Named("lighter_visits") = each(&ChainReport::lighter_visits), Named("method") = report.method,
+      Named("mode_log_masses") = report.mode_log_masses,
+      Named("has_all_modes") = report.has_all_modes);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_glm_approximation(const Rcpp::List& input, const Rcpp::List& executor) {
+  const GlmInput glm(input);
+  const std::vector<Moments> normal = approximate_glm(glm.model(), bind::as_executor(executor));
+  return Rcpp::List::create(Named("mean") = bind::field(normal, &Moments::mean),
+                            Named("sd") = bind::field(normal, &Moments::sd));
 }
 
 // [[Rcpp::export(rng = false)]]

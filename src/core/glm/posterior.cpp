@@ -239,6 +239,30 @@ Approximation Posterior::start(bool loose) const {
   return {position, Metric(spread)};
 }
 
+Vector Posterior::coefficients_at(const Vector& position) {
+  forward(position);
+  return coefficients_;
+}
+
+Vector Posterior::place(Vector position, const Vector& coefficients,
+                        const std::optional<Aux>& aux) {
+  constexpr double kMargin = 1e-6;  // inside a bound, as a share of the parameter's size
+  const GlmScales& scales = model_.scales;
+  for (Index i = 0; i < length(free_); ++i) {
+    const Index column = model_.prior.free[i].column;
+    const bool printed = i == 0 && scales.intercept && !free_[0].transform.identity();
+    position[i] = free_[i].transform.coordinate_near(
+        coefficients[column] - (printed ? scales.x_centre.dot(coefficients) : 0.0),
+        kMargin * scales.scale / scales.x_scale[column]);
+  }
+  for (Index i = 0; aux && i < length(free_aux_); ++i) {
+    const double value = (*aux)[aux_of_coordinate_[i]];
+    position[length(free_) + i] = free_aux_[i].transform.coordinate_near(value, kMargin * value);
+  }
+  if (!shrunk_.empty()) carry_over(coefficients, position);
+  return position;
+}
+
 void Posterior::recentre(Vector& position) {
   forward(position);
   const double information = model_.likelihood->information(coefficients_, aux_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/glm/jumps.h"
@@ -19,6 +20,8 @@ struct FreeCoefficient {
   Index column;
   ScalarPrior prior;
   HeavyTail tail;
+  double peak;  // about where a prior of the user's own is highest; NaN for any other
+  bool log_concave;
 };
 
 struct NormalBlock {
@@ -58,7 +61,7 @@ struct GlmScales {
 struct GlmModel {
   const Family* family;
   GlmData data;
-  std::unique_ptr<const Likelihood> likelihood;
+  std::shared_ptr<const Likelihood> likelihood;
   GlmPrior prior;
   GlmScales scales;
 };
@@ -78,6 +81,10 @@ class Posterior final : public Target {
   Index dimension() const { return dimension_; }
   // The null model, with rough scales. With `loose`, shrinkage priors start by shrinking nothing.
   Approximation start(bool loose) const;
+  // With the intercept at the means.
+  Vector coefficients_at(const Vector& position);
+  // `position`, moved to such coefficients and any given `aux`, or as near as bounds allow.
+  Vector place(Vector position, const Vector& coefficients, const std::optional<Aux>& aux);
   // Matches the partial centring to the data's precision at `position`, which it carries over.
   void recentre(Vector& position);
   // Runs `jumps` on each horseshoe block. No prior may link a slope to the printed intercept.

@@ -52,6 +52,11 @@ Transition Chain::advance(int max_depth) {
   return transition;
 }
 
+void Chain::move_to(const Vector& position) {
+  point_.position = position;
+  trajectory_.evaluate(point_);
+}
+
 // Shrinks a long step until a few short trajectories in a row are mostly accepted.
 void Chain::find_step_size() {
   step_size_ = 1.0;

@@ -28,6 +28,9 @@ class Chain {
   void warm_up(Index iterations);
   Transition advance() { return advance(options_.max_depth); }
   const Vector& position() const { return point_.position; }
+  double log_density() const { return point_.log_density; }
+  const Metric& metric() const { return metric_; }
+  void move_to(const Vector& position);
 
  private:
   Transition advance(int max_depth);

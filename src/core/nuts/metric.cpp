@@ -47,6 +47,14 @@ void Metric::whiten_gradient(const Vector& gradient, Vector& out) const {
   out.array() *= scales_.array();
 }
 
+Vector Metric::raw_gradient(const Vector& whitened) const {
+  Vector scaled = whitened.cwiseQuotient(scales_);
+  if (basis_.size() == 0) return scaled;
+  Vector out(dimension());
+  simd::multiply_transposed(view(inverse_basis_), scaled.data(), out.data());
+  return out;
+}
+
 Matrix Metric::expand(const Matrix& directions) const {
   Matrix scaled = scales_.asDiagonal() * directions;
   return basis_.size() == 0 ? scaled : product(view(basis_), view(scaled));

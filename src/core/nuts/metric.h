@@ -17,6 +17,8 @@ class Metric {
   void move(Vector& position, double size, const Vector& direction, Vector& scratch) const;
   // out = A' * gradient
   void whiten_gradient(const Vector& gradient, Vector& out) const;
+  // A'^-1 * whitened
+  Vector raw_gradient(const Vector& whitened) const;
   // A * directions, and A^-1 * offsets.
   Matrix expand(const Matrix& directions) const;
   Matrix whiten(const Matrix& offsets) const;

@@ -37,7 +37,43 @@ class QuasiNewton {
   std::vector<Pair> pairs_;
 };
 
-// Moves the centre uphill, and returns the whitened gradient where it stops.
+// Central differences of the gradient, one whitened unit each way. So wide a step sees the spread
+// of a skewed or kinked density, not only its peak.
+Spectrum measure_curvature(const Target& target, const Approximation& at,
+                           const Executor& executor) {
+  const Index size = at.centre.size();
+  const Matrix steps = at.metric.expand(Matrix::Identity(size, size));
+  Matrix curvature = Matrix::Identity(size, size);
+  parallel_for(executor, size, [&](Index axis, Worker& /*worker*/) {
+    const std::unique_ptr<Target> own = target.clone();
+    Vector ahead(size);
+    Vector behind(size);
+    Vector column;
+    for (int shrinks = 0; shrinks < 12; ++shrinks) {
+      const double reach = std::pow(0.1, shrinks);
+      const double sum = own->log_density(at.centre + reach * steps.col(axis), ahead) +
+                         own->log_density(at.centre - reach * steps.col(axis), behind);
+      at.metric.whiten_gradient((behind - ahead) / (2.0 * reach), column);
+      if (std::isfinite(sum) && column.allFinite() && column[axis] * square(reach) < 100.0) {
+        curvature.col(axis) = column;
+        break;
+      }
+    }
+  });
+  return symmetric_spectrum(0.5 * (curvature + curvature.transpose()));
+}
+
+Vector climb_alone(const Target& target, Approximation& at, double tolerance,
+                   const Executor& executor) {
+  Vector gradient;
+  parallel_for(executor, 1, [&](Index /*task*/, Worker& worker) {
+    gradient = climb(*target.clone(), at, tolerance, worker);
+  });
+  return gradient;
+}
+
+}  // namespace
+
 Vector climb(Target& target, Approximation& at, double tolerance, Worker& worker) {
   constexpr int kMaxSteps = 60;
   Vector raw(at.centre.size());
@@ -74,46 +110,10 @@ Vector climb(Target& target, Approximation& at, double tolerance, Worker& worker
   return gradient;
 }
 
-// Central differences of the gradient, one whitened unit each way. So wide a step sees the spread
-// of a skewed or kinked density, not only its peak.
-Spectrum measure_curvature(const Target& target, const Approximation& at,
-                           const Executor& executor) {
-  const Index size = at.centre.size();
-  const Matrix steps = at.metric.expand(Matrix::Identity(size, size));
-  Matrix curvature = Matrix::Identity(size, size);
-  parallel_for(executor, size, [&](Index axis, Worker& /*worker*/) {
-    const std::unique_ptr<Target> own = target.clone();
-    Vector ahead(size);
-    Vector behind(size);
-    Vector column;
-    for (int shrinks = 0; shrinks < 12; ++shrinks) {
-      const double reach = std::pow(0.1, shrinks);
-      const double sum = own->log_density(at.centre + reach * steps.col(axis), ahead) +
-                         own->log_density(at.centre - reach * steps.col(axis), behind);
-      at.metric.whiten_gradient((behind - ahead) / (2.0 * reach), column);
-      if (std::isfinite(sum) && column.allFinite() && column[axis] * square(reach) < 100.0) {
-        curvature.col(axis) = column;
-        break;
-      }
-    }
-  });
-  return symmetric_spectrum(0.5 * (curvature + curvature.transpose()));
-}
-
-Vector climb(const Target& target, Approximation& at, double tolerance, const Executor& executor) {
-  Vector gradient;
-  parallel_for(executor, 1, [&](Index /*task*/, Worker& worker) {
-    gradient = climb(*target.clone(), at, tolerance, worker);
-  });
-  return gradient;
-}
-
-}  // namespace
-
 Approximation find_mode(const Target& target, Approximation start, const Executor& executor) {
   constexpr int kMaxRounds = 12;
   for (int round = 0; round < kMaxRounds && !start.converged; ++round) {
-    const Vector gradient = climb(target, start, 1e-3, executor);
+    const Vector gradient = climb_alone(target, start, 1e-3, executor);
     const Spectrum curvature = measure_curvature(target, start, executor);
     if (!curvature.vectors.allFinite()) break;
     const double largest = curvature.values.cwiseAbs().maxCoeff();
@@ -123,7 +123,7 @@ Approximation find_mode(const Target& target, Approximation start, const Executo
     const double smallest = curvature.values.minCoeff();
     start.converged = smallest > 1e-3 && largest < 4.0 && gradient.squaredNorm() < 0.01 * smallest;
   }
-  climb(target, start, 1e-7, executor);
+  climb_alone(target, start, 1e-7, executor);
   return start;
 }
 

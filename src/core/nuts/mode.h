@@ -13,6 +13,9 @@ struct Approximation {
   bool converged = false;
 };
 
+// Moves the centre uphill by quasi-Newton steps, and returns the whitened gradient where it stops.
+Vector climb(Target& target, Approximation& at, double tolerance, Worker& worker);
+
 // Alternates quasi-Newton steps with measuring the curvature, each in the coordinates that the last
 // measurement whitened, so that no scale or correlation is too extreme. `start` gives a point of
 // finite density and rough scales.

@@ -51,7 +51,7 @@ bool Trajectory::leapfrog(End& end, double step_size) {
   ++transition_.steps;
 
   const double log_weight =
-      start_energy_ + end.point.log_density - 0.5 * dot(end.momentum, end.momentum);
+      transition_.energy + end.point.log_density - 0.5 * dot(end.momentum, end.momentum);
   if (!(std::abs(log_weight) < kInf && log_weight > -kDivergentEnergy)) {
     transition_.divergent = true;
     return false;
@@ -83,8 +83,8 @@ Transition Trajectory::advance(Point& point, double step_size, int max_depth) {
   for (Index i = 0; i < start.momentum.size(); ++i) start.momentum[i] = rng_.normal();
   ends_[1] = start;
   whole_.first = whole_.last = whole_.total = start.momentum;
-  start_energy_ = 0.5 * dot(start.momentum, start.momentum) - point.log_density;
   transition_ = {};
+  transition_.energy = 0.5 * dot(start.momentum, start.momentum) - point.log_density;
 
   double log_weight = 0.0;
   bool was_forward = true;
@@ -99,6 +99,7 @@ Transition Trajectory::advance(Point& point, double step_size, int max_depth) {
     if (rng_.uniform() < std::exp(log_extension_weight_ - log_weight)) std::swap(point, candidate_);
     log_weight = log_add_exp(log_weight, log_extension_weight_);
     if (!join(whole_, extension)) break;
+    transition_.saturated = depth + 1 == max_depth;
   }
   transition_.acceptance /= static_cast<double>(transition_.steps);
   return transition_;

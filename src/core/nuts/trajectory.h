@@ -18,7 +18,9 @@ struct Point {
 struct Transition {
   double acceptance = 0.0;  // the mean over the trajectory, which tunes the step size
   Index steps = 0;
+  double energy = 0.0;
   bool divergent = false;
+  bool saturated = false;  // stopped by the limit on depth, before it turned
 };
 
 // Momenta live in the metric's whitened space, where the mass matrix is the identity.
@@ -54,7 +56,6 @@ class Trajectory {
   std::vector<Stretch> stretches_;  // one for each depth
 
   Transition transition_;
-  double start_energy_ = 0.0;
   Point candidate_;  // drawn from the extension under way, in proportion to its weight
   double log_extension_weight_ = 0.0;
 };
