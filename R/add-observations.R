@@ -2,14 +2,16 @@
 #'
 #' `add_observations()` gives the posterior after some more rows, at the cost of those rows alone.
 #' For data in separate places, `fit_shard()` reduces each part to a shard, and `merge_fits()` joins
-#' the shards. Either way, the result is the fit of all the rows at once under the same prior.
+#' the shards. Either way, the result is the fit of all the rows at once, in whatever order they
+#' came.
 #'
-#' Default priors, factor levels and bases such as `poly()` stay as they were first fitted, so the
-#' first fit should see every level. `sigma = "mle"` and `evidence` are chosen again from all the
-#' rows. [update()] keeps its usual meaning: it repeats the first call.
+#' Default priors, `sigma = "mle"` and `evidence` are chosen again from all the rows. Factor levels
+#' and bases such as `poly()` stay as they were first fitted, so the first fit should see every
+#' level. A fit saved by version 0.1.0 keeps the priors that it had. [update()] keeps its usual
+#' meaning: it repeats the first call.
 #'
-#' `merge_fits()` also joins separate [bayes_lm()] fits, if their designs and priors are the same.
-#' Default priors are scaled to each fit's own data, so state all of them, or use `fit_shard()`.
+#' `merge_fits()` also joins separate [bayes_lm()] fits, if their designs are the same, and so are
+#' any priors that they were given.
 #'
 #' For data of any length in constant memory, start with `bayes_lm(keep_rows = FALSE)`. A merged fit
 #' keeps its rows only if every part does.
@@ -109,8 +111,8 @@ check_alike <- function(first, other, position) {
     if (i > length(theirs) || !isTRUE(all.equal(mine[i], theirs[i], tolerance = 0))) {
       refuse(
         "Can't merge part {position} with part 1: they differ in {names(mine)[i]}.",
-        i = "Default priors, factor levels and bases depend on the data. {.fn fit_shard} borrows
-             them from a first fit."
+        i = "Factor levels and bases depend on the data. {.fn fit_shard} borrows them, and the
+             priors, from a first fit."
       )
     }
   }
@@ -141,7 +143,8 @@ defining_parts <- function(part) {
       vapply(design$variables, `[[`, "", "label")
     ),
     list(`the columns` = column_names(design)),
-    named(lapply(blocks, `[`, c("prior", "columns", "centre")), "the prior of `%s`", subjects),
+    list(`which coefficients have priors of their own` = lapply(blocks, `[[`, "columns")),
+    named(lapply(blocks, `[`, c("prior", "centre")), "the prior of `%s`", subjects),
     list(
       `the treatment of sigma` = part$settings$plug_in,
       `the prior or value of sigma` = part$stated_priors$aux$sigma,

@@ -11,18 +11,48 @@
 #' number in place of a prior fixes that parameter, as in `prior_aux = list(df = 4)`.
 #'
 #' @section Defaults:
-#' Defaults are weakly informative and scaled to the data, so a change of units changes no
-#' conclusion. Below, `s` is the standard deviation of the response (less any offset) under an
-#' identity link and 1 otherwise. Moments are weighted, and taken about zero in a model with no
-#' intercept. `summary()` prints the priors in force.
+#' Defaults are weakly informative and scaled to the data, so that no shift or change of units
+#' alters a conclusion. Below, `s` is the standard deviation of the response (less any offset) under
+#' an identity link and 1 otherwise. `summary()` prints the priors in force.
 #'
 #' | parameter | default |
 #' |---|---|
-#' | Slope of `x` | normal(0, 2.5 `s` / sd(`x`)) |
+#' | Coefficient of a freed column | normal(0, 2.5 `s` / the column's spread) |
 #' | Intercept at the means of the predictors | normal(link of the mean response, 2.5 `s`) |
 #' | `sigma` | exponential(1 / `s`) |
 #' | `shape` | lognormal(1, 2.5) |
 #' | `df` | gamma(2, 0.1), above 2 so that the variance exists |
+#'
+#' **Freed columns.** `year:group` is almost a multiple of `group`, and `year^2` of `year`, so only
+#' huge coefficients can express what they add. Each column is therefore freed, by least squares,
+#' of its lower-order terms, and then of earlier columns that singly or together explain over 90% of
+#' it. The priors are on the coefficients of what remains; estimates are printed for the columns as
+#' they were. No column is freed of one that has a prior of your own.
+#'
+#' **Spreads.** In a Gaussian model a spread is the freed column's standard deviation. In the other
+#' families it is one that long tails and rare levels do not move:
+#'
+#' * A number's is the smaller of its standard deviation and its interquartile range over 1.349. If
+#'   it has two values, it is their gap. If its quartiles tie, it is the median distance of the
+#'   other values. A power or a basis has its freed column's standard deviation.
+#' * A factor's is 1, and a product's is the product of its variables'. A Student-t model takes the
+#'   standard deviation where that is smaller.
+#' * Rows over four spreads from a predictor's median count for less in means, standard deviations
+#'   and freeing. At least three quarters of the rows count in full.
+#'
+#' Moments are weighted. They are taken about zero in a model with no intercept, unless a factor
+#' stands in for it, whose levels then have the intercept's mean.
+#'
+#' **Links other than the identity.** Every level of a factor with three or more, the baseline too,
+#' has its own normal effect, so the choice of baseline changes nothing. And a default that outvotes
+#' the data gives way: if maximum-likelihood estimates lie over 2.5 standard errors from zero and
+#' beyond their priors' standard deviations, and the posterior falls a quarter of a standard error
+#' short of one, those deviations are raised to the estimates' sizes. Under separation they are not.
+#'
+#' **Many predictors.** [bayes_glm()] gives the slopes [prior_horseshoe()] by default in two cases,
+#' and says so: when there are as many coefficients as rows, and when a binomial response has over
+#' 20 terms and under 5 of the rarer outcome for each. Single effects are then pulled toward zero. A
+#' term that you give its own prior is exempt.
 #'
 #' @param mean,location,meanlog Numbers: the centre.
 #' @param sd,scale,sdlog Positive numbers: the spread.

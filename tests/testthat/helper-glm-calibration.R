@@ -78,11 +78,15 @@ glm_calibration_ranks <- function(truth, slopes, rows = 25, columns = 3, method 
   (colSums(draws < rep(actual, each = 99)) + runif(length(actual))) / 100
 }
 
-# The smallest p-value of the quantities' tests of uniformity, corrected for their number.
+# `ranks` has a row for each quantity. Their normal scores are standard normal, and a bias or a
+# wrong width shows in the mean or the mean square. Returns the least p-value, times their number.
+uniformity_p_value <- function(ranks) {
+  scores <- qnorm(ranks)
+  below <- c(pnorm(rowSums(scores) / sqrt(ncol(ranks))), pchisq(rowSums(scores^2), ncol(ranks)))
+  min(1, length(below) * 2 * pmin(below, 1 - below))
+}
+
 glm_calibration <- function(replicates, ...) {
   arguments <- list(...)
-  ranks <- replicate(replicates, do.call(glm_calibration_ranks, arguments))
-  centre <- apply(ranks, 1, function(rank) ks.test(rank, "punif")$p.value)
-  spread <- apply(ranks, 1, function(rank) ks.test(abs(2 * rank - 1), "punif")$p.value)
-  min(1, 2 * nrow(ranks) * min(centre, spread))
+  uniformity_p_value(replicate(replicates, do.call(glm_calibration_ranks, arguments)))
 }

@@ -29,10 +29,32 @@ test_that("large values cost no digits row by row, and a plug-in sigma is chosen
   expect_same_exact_fit(fit, start(data), tolerance = 1e-12)
 })
 
-test_that("default priors and bases stay as first fitted", {
+test_that("under default priors, batches in any order give the fit of all the rows", {
+  set.seed(1)
+  data <- data.frame(year = rep(2015:2024, each = 20), g = gl(2, 1, 200), x = rexp(200))
+  data$y <- 0.5 * data$year + data$x * (data$g == "1") + rnorm(200)
+  formula <- y ~ year * g + I(year^2) + x * g
+  start <- function(data, ...) suppressWarnings(bayes_lm(formula, data, ...))
+  whole <- start(data)
+  years <- split(data, data$year)
+  shuffled <- sample(years)
+  fits <- list(
+    Reduce(add_observations, years[-1], start(years[[1]])),
+    Reduce(add_observations, shuffled[-1], start(shuffled[[1]], keep_rows = FALSE)),
+    merge_fits(lapply(shuffled, fit_shard, fit = whole)),
+    merge_fits(lapply(shuffled, start))
+  )
+  for (fit in fits) {
+    expect_same_exact_fit(fit, whole, tolerance = 1e-7)
+    expect_identical(summary(fit)$sections$Priors, summary(whole)$sections$Priors)
+  }
+  line <- add_observations(suppressWarnings(bayes_lm(y ~ year, years[[1]])), data[-(1:20), ])
+  expect_near(coef(line)[["year"]], coef(lm(y ~ year, data))[["year"]], 1e-3)
+})
+
+test_that("bases stay as first fitted", {
   first <- bayes_lm(price ~ poly(living_area, 2), houses[1:50, ])
   fit <- add_observations(first, houses[51:500, ])
-  expect_identical(summary(fit)$sections$Priors, summary(first)$sections$Priors)
   basis <- predict(poly(houses$living_area[1:50], 2), houses$living_area[1:500])
   expect_equal(unname(fitted(fit)), drop(cbind(1, basis) %*% coef(fit)))
   expect_equal(nrow(loo::loo(fit)$pointwise), 500)
@@ -76,7 +98,7 @@ test_that("merging names what differs", {
   a <- mtcars[1:16, ]
   b <- mtcars[17:32, ]
   differ <- function(x, y, what) expect_refusal(merge_fits(x, y), paste("differ in", what))
-  differ(bayes_lm(mpg ~ wt, a), bayes_lm(mpg ~ wt, b), "the prior of `\\(Intercept\\)`")
+  differ(bayes_lm(mpg ~ wt, a), bayes_lm(mpg ~ wt, b, prior_flat()), "which coefficients have priors")
   differ(stated_lm(mpg ~ wt, a), stated_lm(mpg ~ hp, b), "the terms")
   differ(stated_lm(mpg ~ wt, a), stated_lm(log(mpg) ~ wt, b), "the response")
   differ(stated_lm(mpg ~ scale(wt), a), stated_lm(mpg ~ scale(wt), b), "the levels or basis")

@@ -65,6 +65,29 @@ test_that("every family and link agrees with quadrature", {
   }
 })
 
+test_that("each auxiliary parameter agrees with quadrature too", {
+  set.seed(1)
+  grid <- expand.grid(b = seq(-3, 4, 0.02), log_aux = seq(-4, 5, 0.04))
+  for (truth in family_truths) {
+    for (name in names(truth$aux)) {
+      rows <- family_rows(truth, 20)
+      aux <- replace(truth$aux, name, list(exp(grid$log_aux)))
+      centre <- log(truth$aux[[name]])
+      log_posterior <- dnorm(grid$b, 0, 1.5, log = TRUE) + dnorm(grid$log_aux, centre, 0.7, TRUE)
+      for (y in rows$y) {
+        log_posterior <- log_posterior + truth$density(y, truth$mean(grid$b), aux)
+      }
+      exact <- cov.wt(grid, exp(log_posterior - max(log_posterior)), method = "ML")
+      aux[[name]] <- prior_lognormal(centre, 0.7)
+      fit <- bayes_glm(y ~ 1, rows, truth$family, NULL, prior_normal(0, 1.5), aux, draws = 2500)
+      draws <- cbind(as.matrix(fit)[, 1], log(as.matrix(fit)[, name]))
+      sd <- sqrt(diag(exact$cov))
+      expect_near(colMeans(draws), exact$center, 0.06 * sd)
+      expect_near(apply(draws, 2, sd), sd, 0.05 * sd)
+    }
+  }
+})
+
 test_that("posteriordb's reference posteriors agree under default controls", {
   reference <- outside_data("posteriordb", "reference.csv")
   for (case in posteriordb_cases()) {
@@ -83,17 +106,29 @@ test_that("posteriordb's reference posteriors agree under default controls", {
   }
 })
 
+replicates <- 160
+
+test_that("that many replicates catch a wrong width or a bias nine times in ten", {
+  set.seed(1)
+  caught <- function(width, bias) {
+    ranks <- function() pnorm(rbind(rnorm(replicates, bias) / width, matrix(rnorm(4 * replicates), 4)))
+    mean(replicate(200, uniformity_p_value(ranks())) < 1e-3)
+  }
+  expect_gt(min(caught(1.4, 0), caught(0.7, 0), caught(1, 0.5)), 0.9)
+  expect_lt(caught(1, 0), 0.02)
+})
+
 test_that("ranks are calibrated for each family and each prior", {
   skip_on_cran()
   set.seed(1)
   for (truth in family_truths) {
-    expect_gt(glm_calibration(30, truth, calibration_priors$normal), 1e-3)
+    expect_gt(glm_calibration(replicates, truth, calibration_priors$normal), 1e-3)
   }
   for (slopes in calibration_priors) {
-    expect_gt(glm_calibration(30, family_truths$gaussian, slopes), 1e-3)
+    expect_gt(glm_calibration(replicates, family_truths$gaussian, slopes), 1e-3)
   }
   for (truth in family_truths[c("gaussian", "logit")]) {
-    expect_gt(glm_calibration(30, truth, calibration_priors$horseshoe, 12, 16), 1e-3)
+    expect_gt(glm_calibration(replicates, truth, calibration_priors$horseshoe, 12, 16), 1e-3)
   }
 })
 

@@ -1,5 +1,7 @@
 density_input <- function(formula, rows, family, ...) {
-  fit <- suppressWarnings(bayes_glm(formula, rows, family, ..., draws = 1, warmup = 0, seed = 1))
+  fit <- suppressMessages(suppressWarnings(
+    bayes_glm(formula, rows, family, ..., draws = 1, warmup = 0, seed = 1)
+  ))
   glm_input(glm_problem(fit$design, fit$rows, fit$family), fit$priors)
 }
 
@@ -35,6 +37,12 @@ test_that("gradients equal finite differences for every family", {
       expect_exact_gradient(input)
     }
   }
+})
+
+test_that("gradients equal finite differences where levels share a prior", {
+  set.seed(3)
+  rows <- transform(family_rows(family_truths$poisson, 120), a = gl(3, 40), b = gl(4, 1, 120))
+  expect_exact_gradient(density_input(y ~ x * a + a * b, rows, "poisson"))
 })
 
 test_that("gradients equal finite differences for every prior", {

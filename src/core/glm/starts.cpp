@@ -151,10 +151,10 @@ std::vector<Vector> conflict_starts(const GlmModel& model, Posterior& posterior,
 }
 
 // Follows the ridge along which one coefficient moves and the others make up for it, out to
-// hundreds of standard deviations and through its prior's peak. Returns the high points.
+// thousands of standard deviations and through its prior's peak. Returns the high points.
 std::vector<Vector> ridge_starts(Posterior& posterior, const Approximation& mode, Index coordinate,
                                  const FreeCoefficient& coefficient) {
-  constexpr Index kSteps = 24;
+  constexpr Index kSteps = 32;
   constexpr double kProbe = 1e-4;
   Vector whitened;
   mode.metric.whiten_gradient(Vector::Unit(mode.centre.size(), coordinate), whitened);
@@ -164,7 +164,7 @@ std::vector<Vector> ridge_starts(Posterior& posterior, const Approximation& mode
 
   std::vector<double> distances;
   for (Index k = -kSteps; k <= kSteps; ++k) {
-    distances.push_back(std::sinh(0.3 * static_cast<double>(k)));
+    distances.push_back(std::sinh(0.35 * static_cast<double>(k)));
   }
   const double to_peak =
       (coefficient.peak - centre[coefficient.column]) / ridge[coefficient.column];

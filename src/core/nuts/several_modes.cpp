@@ -12,6 +12,8 @@ namespace {
 
 // In log density below the lower peak. A trajectory has the energy for it every few transitions.
 constexpr double kDeepValley = 2.0;
+// A climb can stall on a heavy tail, where even a dip this shallow may lead to another mode.
+constexpr double kAnyValley = 0.01;
 // A mode lighter than the heaviest by this much would not get one draw in a run.
 constexpr double kNegligibleLogMass = 10.0;
 // A low peak may be a heavy one if it is wider, by up to this much in the log of each scale.
@@ -35,8 +37,8 @@ Mode describe(Target& target, Approximation at) {
   return {std::move(at), height, std::move(root), log_volume};
 }
 
-// The known mode that no deep valley parts from `peak`, or null.
-Mode* joined_mode(Target& target, std::vector<Mode>& modes, const Peak& peak) {
+// The known mode that no valley of this `depth` parts from `peak`, or null.
+Mode* joined_mode(Target& target, std::vector<Mode>& modes, const Peak& peak, double depth) {
   constexpr Index kSteps = 16;
   Matrix path(peak.position.size(), kSteps - 1);
   for (Mode& mode : modes) {
@@ -44,7 +46,7 @@ Mode* joined_mode(Target& target, std::vector<Mode>& modes, const Peak& peak) {
       const double share = static_cast<double>(i) / kSteps;
       path.col(i - 1) = (1.0 - share) * mode.at.centre + share * peak.position;
     }
-    const double floor = std::min(mode.height, peak.height) - kDeepValley;
+    const double floor = std::min(mode.height, peak.height) - depth;
     if ((target.log_densities(path).array() > floor).all()) return &mode;
   }
   return nullptr;
@@ -57,7 +59,7 @@ std::vector<Peak> climb_from(const Target& target, const std::vector<Vector>& st
   parallel_for(executor, length(starts), [&](Index i, Worker& worker) {
     const std::unique_ptr<Target> own = target.clone();
     Approximation at{starts[i], metric};
-    climb(*own, at, 0.05, worker);
+    climb(*own, at, 1e-3, worker);
     const double height = own->log_densities(at.centre)[0];
     peaks[i] = {std::move(at.centre), std::isfinite(height) ? height : -kInf};
   });
@@ -84,12 +86,12 @@ const Mode* admit(Target& target, std::vector<Mode>& modes, const Peak& peak,
   };
   const double lowest = heaviest(modes).height - kNegligibleLogMass -
                         kWiderBy * static_cast<double>(peak.position.size());
-  if (peak.height < lowest || is_known(joined_mode(target, modes, peak), peak.height)) {
+  if (peak.height < lowest || is_known(joined_mode(target, modes, peak, kAnyValley), peak.height)) {
     return nullptr;
   }
   Mode mode =
       describe(target, find_mode(target, {peak.position, heaviest(modes).at.metric}, executor));
-  Mode* joined = joined_mode(target, modes, {mode.at.centre, mode.height});
+  Mode* joined = joined_mode(target, modes, {mode.at.centre, mode.height}, kDeepValley);
   if (!std::isfinite(mode.log_mass()) || is_known(joined, mode.height)) return nullptr;
   return joined != nullptr ? &(*joined = std::move(mode)) : &modes.emplace_back(std::move(mode));
 }
