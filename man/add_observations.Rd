@@ -29,15 +29,17 @@ so may hold too few rows for one.
 \description{
 \code{add_observations()} gives the posterior after some more rows, at the cost of those rows alone.
 For data in separate places, \code{fit_shard()} reduces each part to a shard, and \code{merge_fits()} joins
-the shards. Either way, the result is the fit of all the rows at once under the same prior.
+the shards. Either way, the result is the fit of all the rows at once, in whatever order they
+came.
 }
 \details{
-Default priors, factor levels and bases such as \code{poly()} stay as they were first fitted, so the
-first fit should see every level. \code{sigma = "mle"} and \code{evidence} are chosen again from all the
-rows. \code{\link[=update]{update()}} keeps its usual meaning: it repeats the first call.
+Default priors, \code{sigma = "mle"} and \code{evidence} are chosen again from all the rows. Factor levels
+and bases such as \code{poly()} stay as they were first fitted, so the first fit should see every
+level. A fit saved by version 0.1.0 keeps the priors that it had. \code{\link[=update]{update()}} keeps its usual
+meaning: it repeats the first call.
 
-\code{merge_fits()} also joins separate \code{\link[=bayes_lm]{bayes_lm()}} fits, if their designs and priors are the same.
-Default priors are scaled to each fit's own data, so state all of them, or use \code{fit_shard()}.
+\code{merge_fits()} also joins separate \code{\link[=bayes_lm]{bayes_lm()}} fits, if their designs are the same, and so are
+any priors that they were given.
 
 For data of any length in constant memory, start with \code{bayes_lm(keep_rows = FALSE)}. A merged fit
 keeps its rows only if every part does.

@@ -68,8 +68,9 @@ A fit of class \code{bayesift_glm}: plain R data, which \code{\link[=saveRDS]{sa
 }
 \description{
 Samples the posterior of a regression by Markov chain Monte Carlo, under any of the package's
-\link{priors}. There is nothing to tune: a run that has divergences is repeated with smaller steps,
-one with too few effective draws goes on and is thinned, and you are warned only if that fails.
+\link{priors}. There is nothing to tune: a run that has divergences is repeated, one with too few
+effective draws goes on and is thinned, and \code{summary()} lists every attempt. You are warned if
+the last one still falls short. \link{bayesift-data} says how the formula and data are read.
 }
 \section{Families}{
 \tabular{llll}{
@@ -99,11 +100,21 @@ posterior's shape during warm-up.
 Gibbs sampler with the slopes integrated out, which collinearity does not slow.
 \item A Gaussian model with normal priors, and over 100 coefficients or few rows to spare, is drawn
 exactly, as by \code{\link[=bayes_lm]{bayes_lm()}}.
+\item Under a log or logit link, a row far out in a predictor can cut the posterior off like a wall.
+If NUTS diverges there, elliptical slice sampling takes over.
 }
 
-A run is good when it has no divergences, R-hat is at most 1.01, and the bulk and tail effective
-sample sizes are at least 400 (or a tenth of the draws, with R-hat relaxed to match). \code{control}
-has:
+A Student-t posterior has a mode for each line that some of the rows follow, and a prior of your
+own can make one by disagreeing with the data. In those models other modes are sought, from
+robust and dispersed starts. If there are several, the chains start in different ones and jump
+between them, which weights each by its mass. The search needs over two rows for each
+coefficient and at most 1,000 coefficients, follows up to 12 modes, and can't prove that it has
+found them all. \code{summary()} says when it was not made or not finished.
+
+A run is good when it has no divergences, R-hat is at most 1.01, the bulk and tail effective
+sample sizes are at least 400, and the chains move between any modes. A run of under 4,000 draws
+is mended, and warned of, only if its effective size is below a tenth of them, or its R-hat above
+a bar that rises to 1.05. \code{control} has:
 \itemize{
 \item \code{retries} (3): the most further runs after one that is not good. Each makes the chains up to 8
 times as long, and does about a minute's work at most, or as much again as was done before.

@@ -39,9 +39,12 @@ Priors for \code{\link[=bayes_glm]{bayes_glm()}} that expect most slopes to be n
 a good reference model for \code{\link[=select_terms]{select_terms()}} when there are many predictors for the rows.
 }
 \details{
-Unlike other \link{priors}, these act on standardised columns; estimates are still in the data's
-units. Both scale with the noise: \code{sigma} if the family has it, and otherwise the standard
-deviation of one response at the null model, on the link scale, with any \code{shape} at 1.
+Like the default \link{priors}, these act on freed and standardised columns; estimates are still in
+the data's units. Outside the Gaussian family, rows far out in a predictor count for less in its
+standard deviation, and through a log or logit link a rare level's counts as 1/4.
+
+Both scale with the noise: \code{sigma} if the family has it, and otherwise the standard deviation of
+one response at the null model, on the link scale, with any \code{shape} at 1.
 
 The regularised horseshoe has half-Cauchy local and global scales, and a Student-t slab that
 tames the largest slopes. R2-D2 puts a beta prior on the share of variance explained, and splits

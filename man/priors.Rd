@@ -67,17 +67,49 @@ number in place of a prior fixes that parameter, as in \code{prior_aux = list(df
 }
 \section{Defaults}{
 
-Defaults are weakly informative and scaled to the data, so a change of units changes no
-conclusion. Below, \code{s} is the standard deviation of the response (less any offset) under an
-identity link and 1 otherwise. Moments are weighted, and taken about zero in a model with no
-intercept. \code{summary()} prints the priors in force.\tabular{ll}{
+Defaults are weakly informative and scaled to the data, so that no shift or change of units
+alters a conclusion. Below, \code{s} is the standard deviation of the response (less any offset) under
+an identity link and 1 otherwise. \code{summary()} prints the priors in force.\tabular{ll}{
    parameter \tab default \cr
-   Slope of \code{x} \tab normal(0, 2.5 \code{s} / sd(\code{x})) \cr
+   Coefficient of a freed column \tab normal(0, 2.5 \code{s} / the column's spread) \cr
    Intercept at the means of the predictors \tab normal(link of the mean response, 2.5 \code{s}) \cr
    \code{sigma} \tab exponential(1 / \code{s}) \cr
    \code{shape} \tab lognormal(1, 2.5) \cr
    \code{df} \tab gamma(2, 0.1), above 2 so that the variance exists \cr
 }
+
+
+\strong{Freed columns.} \code{year:group} is almost a multiple of \code{group}, and \code{year^2} of \code{year}, so only
+huge coefficients can express what they add. Each column is therefore freed, by least squares,
+of its lower-order terms, and then of earlier columns that singly or together explain over 90\% of
+it. The priors are on the coefficients of what remains; estimates are printed for the columns as
+they were. No column is freed of one that has a prior of your own.
+
+\strong{Spreads.} In a Gaussian model a spread is the freed column's standard deviation. In the other
+families it is one that long tails and rare levels do not move:
+\itemize{
+\item A number's is the smaller of its standard deviation and its interquartile range over 1.349. If
+it has two values, it is their gap. If its quartiles tie, it is the median distance of the
+other values. A power or a basis has its freed column's standard deviation.
+\item A factor's is 1, and a product's is the product of its variables'. A Student-t model takes the
+standard deviation where that is smaller.
+\item Rows over four spreads from a predictor's median count for less in means, standard deviations
+and freeing. At least three quarters of the rows count in full.
+}
+
+Moments are weighted. They are taken about zero in a model with no intercept, unless a factor
+stands in for it, whose levels then have the intercept's mean.
+
+\strong{Links other than the identity.} Every level of a factor with three or more, the baseline too,
+has its own normal effect, so the choice of baseline changes nothing. And a default that outvotes
+the data gives way: if maximum-likelihood estimates lie over 2.5 standard errors from zero and
+beyond their priors' standard deviations, and the posterior falls a quarter of a standard error
+short of one, those deviations are raised to the estimates' sizes. Under separation they are not.
+
+\strong{Many predictors.} \code{\link[=bayes_glm]{bayes_glm()}} gives the slopes \code{\link[=prior_horseshoe]{prior_horseshoe()}} by default in two cases,
+and says so: when there are as many coefficients as rows, and when a binomial response has over
+20 terms and under 5 of the rarer outcome for each. Single effects are then pulled toward zero. A
+term that you give its own prior is exempt.
 }
 
 \examples{

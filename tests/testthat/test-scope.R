@@ -6,7 +6,7 @@ trees <- function(data) {
 
 test_that("a BART reference selects terms that it never saw", {
   selection <- select_terms(trees(curved), scope = ~ . + I(a^2) + I(c^2), folds = 3, seed = 1)
-  expect_equal(selected_terms(selection)[1:2], c("I(a^2)", "b"))
+  expect_identical(selected_terms(selection)[1:3], c("a", "I(a^2)", "b"))
   expect_near(coef(submodel(selection, 2))["I(a^2)"], 2, 0.2)
   expect_equal(nrow(predict(submodel(selection, 2), data.frame(a = 1, b = 0))), 1)
 })
