@@ -5,8 +5,8 @@
 # them, and as the submodels do. The job's sample holds all the reference's rows, and `factors`
 # is from plain_factors().
 
-# `units` is a list of term indices.
-new_job <- function(reference, scope, units, penalty, cores) {
+# `units` is a list of term indices, and so is `given`: submodels that may lack lower-order terms.
+new_job <- function(reference, scope, units, penalty, cores, given = list()) {
   scope$design <- subset_design(scope$design, unlist(units))
   widths <- lengths(lapply(scope$design$terms, `[[`, "columns"))
   cases <- stored_cases(scope$design, scope$rows)
@@ -20,7 +20,7 @@ new_job <- function(reference, scope, units, penalty, cores) {
     layout = list(
       intercept = scope$design$intercept,
       widths = as.integer(diff(c(0, cumsum(widths)[cumsum(lengths(units))]))),
-      products = product_columns(scope$design),
+      products = product_columns(scope$design, lapply(given, match, unlist(units))),
       penalty = penalty
     ),
     sample = sample,
@@ -44,8 +44,13 @@ plain_factors <- function(design, frame) {
   Map(list, columns = column_positions(design)[terms], codes = frame[unlist(variables[terms])])
 }
 
-# Each term that has `lower` terms, lowest first: the positions of its columns and of theirs.
-product_columns <- function(design, lower = lower_order_terms(design)) {
+# Each term that has lower-order terms wherever it is `given`, lowest first: the positions of its
+# columns and of theirs.
+product_columns <- function(design, given) {
+  lower <- lower_order_terms(design)
+  for (terms in lapply(given, stats::na.omit)) {
+    lower[terms] <- lapply(lower[terms], intersect, terms)
+  }
   columns <- column_positions(design)
   products <- which(lengths(lower) > 0)
   lapply(unname(products[order(lengths(lower[products]))]), function(term) {

@@ -134,7 +134,7 @@ select_terms <- function(
   scope <- new_scope(reference, scope, data, parent.frame())
   space <- search_space(scope$design, groups, keep, cost, path, max_terms)
 
-  job <- new_job(reference, scope, space$units, penalty, check_whole(cores, min = 1))
+  job <- new_job(reference, scope, space$units, penalty, check_whole(cores, min = 1), space$given)
   job$draws <- scoring_draws(control, nrow(job$sample$x))
   job[c("method", "rules", "can_rebuild")] <- list(search, space$rules, can_rebuild)
   plan <- plan_validation(job, validate, folds, repeats, test, seed)
@@ -168,7 +168,8 @@ scoring_draws <- function(control, rows) {
   check_whole(check_control(control, list(draws = default))$draws, min = 10, arg = "control$draws")
 }
 
-# Returns list(groups, costs, forced, max_terms, units), and a search's `rules` or a path's `steps`.
+# Returns list(groups, costs, forced, max_terms, units, given), and a search's `rules` or a path's
+# `steps`. `given` lists the submodels that the user chose.
 search_space <- function(design, groups, keep, cost, path, max_terms) {
   groups <- read_groups(groups, design)
   kept <- with_whole_groups(find_terms(keep, design, "keep", groups), groups)
@@ -181,11 +182,11 @@ search_space <- function(design, groups, keep, cost, path, max_terms) {
   }
   space <- list(groups = groups, costs = costs, forced = forced, max_terms = max_terms)
   if (is.null(path)) {
-    return(c(space, list(units = units, rules = rules)))
+    return(c(space, list(units = units, given = list(kept), rules = rules)))
   }
   steps <- read_path(path, unlist(units[rules$forced], use.names = FALSE), groups, design)
   steps <- utils::head(steps, min(max_terms + 1, length(steps)))
-  c(space, list(units = as.list(unique(unlist(steps))), steps = steps))
+  c(space, list(units = as.list(unique(unlist(steps))), given = steps, steps = steps))
 }
 
 follow_search <- function(job, plan, space) {
@@ -204,15 +205,7 @@ follow_search <- function(job, plan, space) {
 
 follow_path <- function(job, plan, space) {
   path <- path_entries(space$steps)
-  terms <- unlist(space$units)
-  paths <- rep(list(list(match(path$entries, terms))), length(plan$parts))
-  # A product is freed only of the lower-order terms that every submodel with it holds.
-  steps <- lapply(space$steps, match, terms)
-  lower <- lower_order_terms(job$design)
-  for (step in steps) {
-    lower[step] <- lapply(lower[step], intersect, step)
-  }
-  job$layout$products <- product_columns(job$design, lower)
+  paths <- rep(list(list(match(path$entries, unlist(space$units)))), length(plan$parts))
   c(list(search = "path", steps = space$steps), score_parts(job, plan, paths, path$ends))
 }
 

@@ -76,7 +76,7 @@ test_that("shifting or rescaling predictors changes no order, in any search or f
     withr::local_seed(seed)
     kind <- c("gaussian", "poisson")[seed %% 2 + 1]
     data <- selection_data(kind, 60, seed)
-    formula <- y ~ a * b * c + d * g
+    formula <- y ~ a * b * c + d * g + I(d^2)
     fit <- short_glm(formula, data, kind, draws = 100)
     moved <- data
     moved[1:4] <- lapply(data[1:4], function(x) (x + runif(1, -2000, 2000)) * 10^runif(1, -6, 6))

@@ -184,3 +184,12 @@ test_that("one and two cores give identical results", {
     expect_identical(as.matrix(submodel(one, cores = 1)), as.matrix(submodel(one, cores = 2)))
   }
 })
+
+test_that("a power that is given without its variable is projected as it stands", {
+  data <- transform(selection_data(), a = a + 3)
+  fit <- bayes_lm(y ~ a + I(a^2) + b, data, draws = 100, seed = 1)
+  truth <- unname(fitted(lm(colMeans(predict_draws(fit)) ~ I(a^2), data)))
+  first_means <- function(...) select_terms(fit, ..., test = data)$scores$mean[, 2]
+  expect_equal(first_means(keep = "I(a^2)"), truth)
+  expect_equal(first_means(path = c("I(a^2)", "a")), truth)
+})
