@@ -36,7 +36,7 @@ test_that("every kernel level gives the same densities and predictions", {
   inputs <- lapply(fits, function(fit) {
     glm_input(glm_problem(fit$design, fit$rows, fit$family), fit$priors)
   })
-  shrunk <- bayes_glm(mpg ~ ., mtcars, prior = prior_horseshoe(), draws = 10)
+  shrunk <- suppressWarnings(bayes_glm(mpg ~ ., mtcars, prior = prior_horseshoe(), draws = 10))
   inputs$shrunk <- glm_input(glm_problem(shrunk$design, shrunk$rows, shrunk$family), shrunk$priors)
   compute <- function(fits, inputs) {
     list(
@@ -59,7 +59,8 @@ test_that("every kernel level grows the same trees", {
     grow <- function(response, family, ...) {
       formula <- stats::reformulate(c("a", "b", "g", "many"), response)
       settings <- list(trees = 8, chains = 1, draws = 10, warmup = 30, thin = 1, seed = 1)
-      fit <- suppressWarnings(do.call(bayes_bart, c(list(formula, rows, family, ...), settings)))
+      arguments <- c(list(formula, rows, family, ...), settings)
+      fit <- suppressMessages(suppressWarnings(do.call(bayes_bart, arguments)))
       list(as.matrix(fit), predict_draws(fit, type = "link"))
     }
     list(
