@@ -5,10 +5,10 @@
 #' the shards. Either way, the result is the fit of all the rows at once, in whatever order they
 #' came.
 #'
-#' Default priors, `sigma = "mle"` and `evidence` are chosen again from all the rows. Factor levels
-#' and bases such as `poly()` stay as they were first fitted, so the first fit should see every
-#' level. A fit saved by version 0.1.0 keeps the priors that it had. [update()] keeps its usual
-#' meaning: it repeats the first call.
+#' Default priors, `sigma = "mle"` and `evidence` are chosen again from all the rows. Bases such as
+#' `poly()` stay as they were first fitted. A level may first appear in any batch, if the first
+#' batch's factor declares it, as in `factor(x, levels = )`. A fit saved by version 0.1.0 keeps the
+#' priors and levels that it had. [update()] keeps its usual meaning: it repeats the first call.
 #'
 #' `merge_fits()` also joins separate [bayes_lm()] fits, if their designs are the same, and so are
 #' any priors that they were given.
@@ -33,7 +33,7 @@
 #' @export
 add_observations <- function(fit, newdata, cores = getOption("mc.cores", 2)) {
   shard <- fit_shard(fit, newdata, cores)
-  solve_fit(join_parts(fit, shard), cores)
+  solve_fit(Reduce(join_parts, with_common_levels(list(fit, shard))), cores)
 }
 
 #' @rdname add_observations
@@ -44,7 +44,7 @@ fit_shard <- function(fit, newdata, cores = getOption("mc.cores", 2)) {
     refuse("{.arg newdata} is missing.")
   }
   added <- replay_rows(fit$design, fit$family, newdata, fit$settings$na_action)
-  shard <- with_rows(fit, added$rows, added$na_action, cores)
+  shard <- with_rows(with_levels_of(fit, added$rows), added$rows, added$na_action, cores)
   shard[c("draws", "posterior", "priors")] <- list(NULL)
   structure(if (keeps_rows(fit)) shard else without_rows(shard), class = "bayesift_shard")
 }
@@ -65,6 +65,9 @@ merge_fits <- function(..., cores = getOption("mc.cores", 2)) {
       )
     }
     check_format(parts[[i]])
+  }
+  parts <- with_common_levels(parts)
+  for (i in seq_along(parts)) {
     check_alike(parts[[1]], parts[[i]], i)
   }
   merged <- Reduce(join_parts, parts)
@@ -92,6 +95,7 @@ check_lm <- function(x, arg = rlang::caller_arg(x)) {
 # The first part, holding the rows of both. Its posterior is out of date.
 join_parts <- function(first, second) {
   joined <- join_rows(first, second)
+  joined$design <- join_level_counts(first$design, second$design)
   if (first$statistics$count == 0) {
     joined$statistics <- second$statistics
   } else if (second$statistics$count > 0) {

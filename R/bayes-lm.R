@@ -79,6 +79,9 @@ bayes_lm <- function(
     draws = NULL,
     chains = 1,
     stated_priors = check_exact_priors(priors),
+    prior_arguments = if (any(has_field(design$variables, "declared"))) {
+      list(prior, prior_intercept, prior_aux)
+    },
     settings = settings,
     statistics = row_statistics(design, prepared$rows, cores)
   )

@@ -4,6 +4,10 @@
 # New data as rows of an existing design. Returns list(rows, na_action).
 replay_rows <- function(design, family, newdata, na_action, arg = "newdata") {
   data <- as_table(newdata, arg)
+  # No row is predicted here, so any declared level will do.
+  for (i in which(has_field(design$variables, "declared"))) {
+    design$variables[[i]]$levels <- design$variables[[i]]$declared
+  }
   cases <- new_cases(design, family, data, "weights", arg)
   variables <- c(design$variables, list(design$response), design$offsets, list(design$weights))
   variables <- Filter(Negate(is.null), variables)

@@ -33,10 +33,10 @@ the shards. Either way, the result is the fit of all the rows at once, in whatev
 came.
 }
 \details{
-Default priors, \code{sigma = "mle"} and \code{evidence} are chosen again from all the rows. Factor levels
-and bases such as \code{poly()} stay as they were first fitted, so the first fit should see every
-level. A fit saved by version 0.1.0 keeps the priors that it had. \code{\link[=update]{update()}} keeps its usual
-meaning: it repeats the first call.
+Default priors, \code{sigma = "mle"} and \code{evidence} are chosen again from all the rows. Bases such as
+\code{poly()} stay as they were first fitted. A level may first appear in any batch, if the first
+batch's factor declares it, as in \code{factor(x, levels = )}. A fit saved by version 0.1.0 keeps the
+priors and levels that it had. \code{\link[=update]{update()}} keeps its usual meaning: it repeats the first call.
 
 \code{merge_fits()} also joins separate \code{\link[=bayes_lm]{bayes_lm()}} fits, if their designs are the same, and so are
 any priors that they were given.

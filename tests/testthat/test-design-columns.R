@@ -7,7 +7,8 @@ sort_in_place <- function(table) {
 
 test_each_kind("a fit owns its data", {
   skip_if_not_installed("data.table")
-  rows <- data.table::as.data.table(transform(plain_rows(100), w = rpois(100, 2) + 1, o = z / 9))
+  rows <- transform(plain_rows(100), w = rpois(100, 2) + 1, o = runif(100))
+  rows <- data.table::as.data.table(rows)
   rows$text <- sample(c("u", "v"), 100, replace = TRUE)
   rows$outside <- rnorm(100)
   outside <- rows$outside
