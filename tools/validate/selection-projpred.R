@@ -1,4 +1,6 @@
-# Compares select_terms() with projpred, from the same rstanarm fits.
+# Compares select_terms() with projpred, from the same rstanarm fits. projpred leaves a row out of
+# the reference but not out of the projection, so its scores must agree with ours for the full
+# model, and may only be higher for the others. selection-honesty.R judges those on fresh rows.
 #
 #   Rscript tools/validate/selection-projpred.R [gaussian] [binomial] [poisson] [pointwise]
 
@@ -33,14 +35,13 @@ compare_paths <- function(family) {
     verbose = FALSE,
     seed = 1
   )
-  gap <- max(abs(ours$elpd - colSums(pointwise_scores(peer))))
+  gaps <- colSums(pointwise_scores(peer)) - ours$elpd
   same <- identical(ours$term[-1], projpred::solution_terms(peer))
-  cat(sprintf("%s: same order %s, largest gap in ELPD %.2f\n", family, same, gap))
-  same && gap < 1
+  cat(sprintf("%s: same order %s, ELPD higher by %s\n", family, same, toString(round(gaps, 2))))
+  same && all(gaps > -1) && abs(gaps[length(gaps)]) < 1
 }
 
-# Two near-equal effects, so that the folds' searches disagree. Both sides project the same draws,
-# and aim their searches at one cluster.
+# Both sides project the same draws, and aim their searches at one cluster.
 compare_pointwise <- function() {
   fit <- fit_peer(
     "gaussian",
@@ -51,13 +52,13 @@ compare_pointwise <- function() {
   )
   ours <- suppressWarnings(select_terms(fit, validate = "loo"))
   peer <- projpred::cv_varsel(fit, method = "forward", nclusters = 1, verbose = FALSE, seed = 1)
-  gaps <- abs(ours$scores$elpd[, 1:4] - pointwise_scores(peer))
+  gaps <- pointwise_scores(peer) - ours$scores$elpd[, 1:4]
   cat(sprintf(
-    "pointwise: %d different paths, largest gap %.4f\n",
-    length(unique(ours$folds$orders)),
-    max(gaps)
+    "pointwise: largest gap in the full model %.4f, ELPD higher by %s\n",
+    max(abs(gaps[, 4])),
+    toString(round(colSums(gaps), 2))
   ))
-  max(gaps) < 0.05
+  max(abs(gaps[, 4])) < 0.05 && all(colSums(gaps) > -0.5)
 }
 
 chosen <- commandArgs(trailingOnly = TRUE)
