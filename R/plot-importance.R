@@ -62,6 +62,7 @@ describe_kept <- function(kept, sizes) {
 
 # Sizes run downwards, which keeps long names readable. `reference` is a line and its band's ends.
 plot_sizes <- function(table, column, reference, kept, label, caption) {
+  line <- ggplot2::geom_line(colour = plot_colours[["main"]], alpha = 0.4, orientation = "y")
   ggplot2::ggplot(table, ggplot2::aes(.data[[column]], .data$label, group = 1)) +
     ggplot2::scale_y_discrete(limits = rev(levels(table$label))) +
     ggplot2::annotate(
@@ -78,7 +79,7 @@ plot_sizes <- function(table, column, reference, kept, label, caption) {
       linetype = "dashed",
       colour = plot_colours[["accent"]]
     ) +
-    ggplot2::geom_line(colour = plot_colours[["main"]], alpha = 0.4, orientation = "y") +
+    (if (nrow(table) > 1) line) +
     ggplot2::geom_linerange(
       ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
       colour = plot_colours[["main"]]

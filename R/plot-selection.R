@@ -103,44 +103,50 @@ reference_band <- function(reference, margin) {
 # How many upright labels fit along a figure six inches wide, in the smallest type that is legible.
 most_axis_labels <- 60
 
-# Against cost, the terms go on a second axis, and those that share a cost share a label.
+# Against cost, the terms go on a second axis, and those of nearly the same cost share a label.
 submodel_axis <- function(table, against, chosen) {
+  positions <- table[[against]]
+  crowded <- nrow(table) > 20
+  gap <- diff(range(positions)) / (most_axis_labels * if (crowded) 1 else 0.7)
+  shown <- spaced_labels(positions, c(which(table$size == chosen), which(table$size > 0)), gap)
+  breaks <- positions[shown]
   labels <- ifelse(table$size == 0, table$term, paste("+", table$term))
-  breaks <- unique(table[[against]])
-  labels <- vapply(split(labels, match(table[[against]], breaks)), paste, "", collapse = " ")
-  labels <- unname(ifelse(nchar(labels) > 36, paste0(substr(labels, 1, 33), "..."), labels))
-  crowded <- length(breaks) > 20
-  gap <- diff(range(breaks)) / if (crowded) most_axis_labels else 40
-  first <- match(table[[against]][match(c(chosen, 1), table$size, 0)], breaks)
-  shown <- spaced_labels(breaks, first, gap)
-  breaks <- breaks[shown]
-  labels <- labels[shown]
-  guide <- ggplot2::guide_axis(angle = if (against == "size" && !crowded) 45 else 90)
-  scale <- if (against == "size") {
-    sizes <- if (crowded) ggplot2::dup_axis(name = "Size", breaks = pretty(breaks), labels = format)
+  small <- if (crowded) ggplot2::element_text(size = 7) else ggplot2::element_text()
+  if (against == "cost") {
+    nearest <- vapply(positions, function(cost) which.min(abs(breaks - cost)), 1L)
+    named <- table$size > 0 | seq_along(positions) %in% shown
+    labels <- vapply(split(labels[named], nearest[named]), paste, "", collapse = " ")
+    upright <- ggplot2::guide_axis(angle = 90)
+    terms <- ggplot2::sec_axis(identity, NULL, breaks, shorten(labels), upright)
+    return(list(
+      ggplot2::scale_x_continuous("Total cost", sec.axis = terms),
+      ggplot2::theme(axis.text.x.top = small)
+    ))
+  }
+  sizes <- ggplot2::sec_axis(identity, "Size", pretty(breaks), guide = ggplot2::guide_axis())
+  list(
     ggplot2::scale_x_continuous(
       "Term added",
       breaks,
       NULL,
-      labels = labels,
-      guide = guide,
-      sec.axis = sizes %||% ggplot2::waiver(),
+      labels = shorten(labels[shown]),
+      guide = ggplot2::guide_axis(angle = if (crowded) 90 else 45),
+      sec.axis = if (crowded) sizes else ggplot2::waiver(),
       expand = ggplot2::expansion(add = 0.6)
-    )
-  } else {
-    terms <- ggplot2::dup_axis(name = NULL, breaks = breaks, labels = labels, guide = guide)
-    ggplot2::scale_x_continuous("Total cost", sec.axis = terms)
-  }
-  side <- if (against == "size") "axis.text.x.bottom" else "axis.text.x.top"
-  small <- stats::setNames(list(ggplot2::element_text(size = 7)), side)
-  list(scale, if (crowded) do.call(ggplot2::theme, small))
+    ),
+    ggplot2::theme(axis.text.x.bottom = small)
+  )
 }
 
-# Which of `positions` can be labelled `gap` apart. The `first` have priority, then the earliest.
+shorten <- function(labels) {
+  unname(ifelse(nchar(labels) > 36, paste0(substr(labels, 1, 33), "..."), labels))
+}
+
+# Which `positions` can be labelled over `gap` apart. The `first` have priority, then the earliest.
 spaced_labels <- function(positions, first, gap) {
   shown <- integer()
   for (i in union(first, seq_along(positions))) {
-    shown <- c(shown, if (all(abs(positions[i] - positions[shown]) >= gap)) i)
+    shown <- c(shown, if (all(abs(positions[i] - positions[shown]) > gap)) i)
   }
   sort(shown)
 }
