@@ -1,5 +1,5 @@
-# Held-out scores of pruned trees: list(elpd, weights, sizes, folds). As in a selection, `elpd` has a
-# row for each held-out row, and a column for each of `sizes` and then one for the whole fit.
+# Held-out scores of pruned trees: list(elpd, weights, sizes, folds). As in a selection, `elpd` has
+# a row for each held-out row, and a column for each of `sizes` and then one for the whole fit.
 
 # From make_folds(), or none.
 importance_folds <- function(folds, fit, seed) {

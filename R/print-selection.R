@@ -116,8 +116,7 @@ describe_validation <- function(facts, searched) {
 # `x` is as for choose_size(). `labels_of(size)` names what a size holds, which `noun` is.
 describe_choice <- function(x, labels_of, noun) {
   chosen <- choose_size(x)
-  table <- compare_sizes(x$scores)
-  row <- table[chosen$sizes == chosen$size, ]
+  row <- compare_sizes(x$scores)[chosen$sizes == chosen$size, ]
   kept <- labels_of(chosen$size)
   rule <- if (chosen$met) {
     "This is the smallest submodel that predicts about as well as the reference, and is not clearly
@@ -134,9 +133,16 @@ describe_choice <- function(x, labels_of, noun) {
   )
   c(
     sprintf("Keep %s.", if (length(kept) == 0) paste("no", noun) else toString(kept)),
-    paste(rule, loss),
+    paste(c(rule, if (!isTRUE(abs(row$elpd_diff) < elpd_rounding)) loss), collapse = " "),
+    if (chosen$outliers > 0) {
+      fill_in(
+        "{chosen$outliers} outlying row{?s} would have hidden what all the others show, so the
+         choice lets no row lose more than {outlier_loss} against size 0. The table counts every
+         loss in full. Check the response for errors or long tails."
+      )
+    },
     describe_ties(chosen),
-    if (chosen$size > 0 && has_gain(table$share)) describe_most_gain(x, table$share, labels_of)
+    if (chosen$size > 0 && has_gain(chosen$shares)) describe_most_gain(x, labels_of)
   )
 }
 
@@ -155,11 +161,9 @@ describe_ties <- function(chosen) {
   )
 }
 
-most_of_the_gain <- 0.8
-
-describe_most_gain <- function(x, shares, labels_of) {
+describe_most_gain <- function(x, labels_of) {
   most <- choose_size(x, share = most_of_the_gain)
-  share <- format_share(shares[most$sizes == most$size])
+  share <- format_share(most$shares[most$sizes == most$size])
   if (!most$met) {
     return(sprintf("No submodel has more than %s of the reference's gain over size 0.", share))
   }
@@ -188,7 +192,7 @@ describe_doubts <- function(x, table, chosen) {
     if (failed > 0) {
       fill_in(
         "{with_commas(failed)} {cli::qty(failed)}projection{?s} did not converge, so the order and
-         the scores may be off. A small `penalty` usually mends this."
+         the scores may be off. Look for extreme values, or give a small `penalty`."
       )
     },
     if (x$search == "path" && x$validation$method != "test") {

@@ -55,7 +55,13 @@ submodel.bayesift_importance <- function(
 
 #' @rdname submodel.bayesift_importance
 #' @export
-selected_terms.bayesift_importance <- function(x, tolerance = NULL, ..., rule = NULL, share = NULL) {
+selected_terms.bayesift_importance <- function(
+  x,
+  tolerance = NULL,
+  ...,
+  rule = NULL,
+  share = NULL
+) {
   check_no_dots(...)
   source <- importance_source(x)
   check_one_of(tolerance = tolerance, rule = rule, share = share)

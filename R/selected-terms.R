@@ -14,6 +14,12 @@
 #' `share` asks whether it is large: 0.9 takes the smallest submodel with nine tenths of the
 #' reference's gain in ELPD over size 0. If the reference gains nothing, that is size 0.
 #'
+#' One wild response can cost a good submodel as much as all the other rows gain, and so swell the
+#' standard errors that size 0 passes. `"default"` and `share` check for this, by letting no row
+#' score more than 10 below its score at size 0. If the size chosen then lacks over a fifth of the
+#' best one's gain, by more than two standard errors, they use the limited scores instead, and the
+#' printout says so.
+#'
 #' If no size meets `"projpred"`, `"kulprit"` or `share`, the best is taken, with a message.
 #'
 #' @param x A selection from [select_terms()], or a result of [variable_importance()].
@@ -99,14 +105,39 @@ compare_sizes <- function(scores) {
   )
 }
 
+# Under normal noise, a row must lie about five standard deviations out to lose this much.
+outlier_loss <- 10
+
 # `x` is a selection or an importance's source: it has `scores`, and may have terms `forced` in.
-# Returns the `size`, whether the rule was `met`, and the `best` size; then the `sizes` that were
-# scored, and for each whether it `meets` the rule and is `near_best`.
+# Returns what apply_rule() does, and the count of `outliers` whose loss it had to limit.
 choose_size <- function(x, rule = "default", share = NULL) {
   scores <- x$scores
+  forced <- x$forced %||% 0
+  limit <- scores$elpd[, 1] - outlier_loss
+  outliers <- if (rule == "default") sum(rowSums(scores$elpd < limit) > 0) else 0
+  limited <- if (outliers > 0) `$<-`(scores, "elpd", pmax(scores$elpd, limit))
+  if (outliers > 0 && misses_gain(limited, apply_rule(scores, forced, rule))) {
+    return(c(apply_rule(limited, forced, rule, share), outliers = outliers))
+  }
+  c(apply_rule(scores, forced, rule, share), outliers = 0)
+}
+
+most_of_the_gain <- 0.8
+
+# By these `scores`, is the `chosen` size clearly without most of the best one's gain?
+misses_gain <- function(scores, chosen) {
+  elpd <- compare_sizes(scores)$elpd
+  at <- match(chosen$size, chosen$sizes)
+  elpd[at] - elpd[1] < most_of_the_gain * (max(elpd) - elpd[1]) &&
+    !within_reach(scores, which.max(elpd), 2)[at]
+}
+
+# Returns the `size`, whether the rule was `met`, and the `best` size; then the `sizes` that were
+# scored, and for each its `shares` and whether it `meets` the rule and is `near_best`.
+apply_rule <- function(scores, forced, rule, share = NULL) {
   table <- compare_sizes(scores)
   sizes <- scores$sizes %||% (seq_len(nrow(table)) - 1L)
-  allowed <- sizes >= (x$forced %||% 0)
+  allowed <- sizes >= forced
   best <- which.max(ifelse(allowed, table$elpd, -Inf))
   near_best <- allowed & within_reach(scores, best, 2)
   rule <- if (is.null(share)) rule else "share"
@@ -125,6 +156,7 @@ choose_size <- function(x, rule = "default", share = NULL) {
     met = any(meets),
     best = sizes[best],
     sizes = sizes,
+    shares = table$share,
     meets = meets,
     near_best = near_best
   )

@@ -45,6 +45,12 @@ The rules ask whether a loss can be detected, so with many rows they keep terms 
 \code{share} asks whether it is large: 0.9 takes the smallest submodel with nine tenths of the
 reference's gain in ELPD over size 0. If the reference gains nothing, that is size 0.
 
+One wild response can cost a good submodel as much as all the other rows gain, and so swell the
+standard errors that size 0 passes. \code{"default"} and \code{share} check for this, by letting no row
+score more than 10 below its score at size 0. If the size chosen then lacks over a fifth of the
+best one's gain, by more than two standard errors, they use the limited scores instead, and the
+printout says so.
+
 If no size meets \code{"projpred"}, \code{"kulprit"} or \code{share}, the best is taken, with a message.
 }
 \examples{

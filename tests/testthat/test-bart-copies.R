@@ -5,7 +5,7 @@ noisy_rows <- function(n) {
 
 # Are copies counted once in a fit of `y` on `a` and `b`?
 counts_once <- function(data, ...) {
-  fit <- quick_bart(y ~ a + b, data, ..., weights = w, trees = 1, draws = 1, warmup = 0)
+  fit <- quick_bart(y ~ a + b, data, ..., weights = data$w, trees = 1, draws = 1, warmup = 0)
   !is.null(fit$rows$copy_of)
 }
 

@@ -81,3 +81,16 @@ test_that("a few needless terms among many rows are not called overfitting", {
   selection$scores$elpd <- selection$scores$elpd / 16
   expect_no_match(capture_output(print(selection)), "overfits|horseshoe")
 })
+
+test_that("one wild response does not hide the real terms", {
+  withr::local_seed(1)
+  data <- data.frame(matrix(rnorm(1500), 300))
+  data$y <- replace(data$X1 + data$X2 + rnorm(300, 0, 0.5), 1, 12)
+  selection <- select_terms(bayes_lm(y ~ ., data, seed = 1), seed = 1)
+  importance <- variable_importance(quick_bart(y ~ ., data, trees = 50))
+  for (x in list(selection, importance)) {
+    expect_length(selected_terms(x, rule = "projpred"), 0)
+    expect_setequal(selected_terms(x)[1:2], c("X1", "X2"))
+    expect_output(print(x), "outlying row")
+  }
+})
