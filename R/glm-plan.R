@@ -44,7 +44,7 @@ most_searched_columns <- 1000
 # `log_concave` is of the coefficients given any dispersion. Even so, a dispersion can explain away
 # data that a user's prior disagrees with, which makes a second mode.
 posterior_shape <- function(problem, priors) {
-  has_outliers <- problem$family$name == "student" && length(problem$rows$y) > 0
+  has_outliers <- problem$family$name == "student" && length(problem$x) > 0
   given <- lapply(Filter(function(block) !block$default, priors$coefficients), `[[`, "prior")
   given <- Filter(Negate(is_shrinkage), given)
   log_concave <- !has_outliers && all(vapply(given, is_log_concave, TRUE))

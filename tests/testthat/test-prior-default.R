@@ -161,6 +161,19 @@ test_that("the Gaussian default is the stated normal on freed columns", {
   expect_output(print(summary(fit)), "wt\\* ~ normal.*\\* An average effect.*wt:hp is freed")
 })
 
+test_that("the many near-copies of a spectrum stay whole, and so predict well", {
+  skip_if_not_installed("modeldata")
+  meats <- as.data.frame(modeldata::meats)[c(1:100, 102)]
+  meats <- meats[!duplicated(meats[1:100]), ]
+  training <- seq(1, nrow(meats), by = 3)
+  error <- function(...) {
+    fit <- bayes_lm(fat ~ ., meats[training, ], ...)
+    sqrt(mean((predict(fit, meats[-training, ])$estimate - meats$fat[-training])^2))
+  }
+  ridge <- prior_normal(0, 2.5 * sd(meats$fat[training]) / vapply(meats[training, 1:100], sd, 0))
+  expect_equal(error(), error(ridge), tolerance = 0.01)
+})
+
 test_that("shrinkage priors act on the freed columns, by either sampler", {
   set.seed(8)
   rows <- cbind(trend_rows(200), matrix(rnorm(200 * 4), 200, dimnames = list(NULL, 1:4)))

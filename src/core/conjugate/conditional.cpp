@@ -19,10 +19,6 @@ struct Equations {
   Vector target, noisy;
 };
 
-Vector times(const MatrixView& a, const Vector& x) {
-  return product(a, MatrixView::column_major(x.data(), x.size(), 1));
-}
-
 // The data, and then the prior's rows, rewritten about the origin.
 Equations stack_equations(const Statistics& regression, const NormalPrior& prior) {
   const Index size = regression.root.cols() - 1;
@@ -87,7 +83,7 @@ Equations in_coordinates(const Equations& raw, const Conditional& frame, Index k
                 Vector::Constant(given + kept, scaled ? 1.0 : 0.0)};
   simd::multiply(view(raw.rows), view(frame.basis), all.rows.data(), given + kept);
   all.rows.bottomRightCorner(kept, kept).setIdentity();
-  all.target.head(given) = raw.target - times(view(raw.rows), frame.centre);
+  all.target.head(given) = raw.target - product(view(raw.rows), frame.centre);
   all.noisy.head(given) = raw.noisy;
   for (Index i = 0; i < given + kept; ++i) {
     if (all.noisy[i] == 0.0) continue;
@@ -102,7 +98,7 @@ Equations in_coordinates(const Equations& raw, const Conditional& frame, Index k
 void diagonalise(const Matrix& q, const Vector& residuals, Conditional& result) {
   const Spectrum spectrum = symmetric_spectrum(product(view(q).transposed(), view(q)));
   const Vector pull =
-      times(view(spectrum.vectors).transposed(), times(view(q).transposed(), residuals));
+      product(view(spectrum.vectors).transposed(), product(view(q).transposed(), residuals));
   result.basis = product(view(result.basis), view(spectrum.vectors));
   NoiseCurve& curve = result.curve;
   for (Index j = 0; j < pull.size(); ++j) {
@@ -162,10 +158,10 @@ Conditional condition(const Statistics& regression, const NormalPrior& prior, do
   if (all.rows.rows() < all.rows.cols()) throw std::invalid_argument("The posterior is improper.");
 
   ThinQr qr = thin_qr(std::move(all.rows));
-  const Vector solution = times(view(qr.q).transposed(), all.target);
-  const Vector residuals = all.target - times(view(qr.q), solution);
+  const Vector solution = product(view(qr.q).transposed(), all.target);
+  const Vector residuals = all.target - product(view(qr.q), solution);
   result.basis = solve_lower(qr.r.transpose(), result.basis.transpose()).transpose();
-  result.centre += times(view(result.basis), solution);
+  result.centre += product(view(result.basis), solution);
 
   curve.share = curve.misfit = Vector::Zero(solution.size());
   curve.noisy_count =

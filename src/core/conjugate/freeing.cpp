@@ -15,6 +15,10 @@ namespace {
 constexpr double kOwnShare = 0.1;
 // With few rows, unrelated columns look alike. A likeness must be less probable than this.
 constexpr double kChance = 0.01;
+// Each near-copy that is freed takes a wide prior, which the rows must pay for. Among hundreds, as
+// in a spectrum, the likeness is the data's nature, and freeing them would overfit.
+constexpr double kRowsForEachCopy = 10.0;
+constexpr double kAlwaysFreedCopies = 5.0;
 // A part of a column below this share of its length is left by rounding, or by a balanced design.
 constexpr double kTrace = 1e-12;
 constexpr double kInvolved = 1e-6;
@@ -22,10 +26,11 @@ constexpr double kInvolved = 1e-6;
 // Columns are numbered here by their place in the steps, and are as long as the root is tall.
 class Freer {
  public:
-  Freer(Matrix raw, Vector negligible, double dimensions)
+  Freer(Matrix raw, Vector negligible, double dimensions, double most_copies)
       : raw_(std::move(raw)),
         negligible_(std::move(negligible)),
         dimensions_(dimensions),
+        copies_left_(most_copies),
         kept_(eliminate_independent(raw_, negligible_)),
         freed_(raw_),
         squares_(Vector::Zero(raw_.cols())),
@@ -47,11 +52,13 @@ class Freer {
       for (Index k = 0; k < slopes.size(); ++k) take_raw(j, lower[usable[k]], slopes[k]);
       if (freed_.col(j).norm() <= negligible_[j]) freed_.col(j).setZero();
       lengths[j] = freed_.col(j).norm();
-      if (lengths[j] > 0.0) take_near_copies(j);
+      if (lengths[j] > 0.0 && !has_too_many_copies()) take_near_copies(j);
+      if (freed_.col(j).norm() < lengths[j]) copies_left_ -= 1.0;
       finish(j);
     }
   }
 
+  bool has_too_many_copies() const { return copies_left_ < 0.0; }
   double freed_length(Index j) const { return std::sqrt(squares_[j]); }
   const std::vector<FreeingLink>& links(Index j) const { return links_[j]; }
 
@@ -140,7 +147,8 @@ class Freer {
 
   Matrix raw_;  // in echelon form
   Vector negligible_;
-  double dimensions_;        // the observations, less one for an intercept
+  double dimensions_;  // the observations, less one for an intercept
+  double copies_left_;
   std::vector<Index> kept_;  // the columns that earlier ones do not determine
   Matrix freed_;
   Vector squares_;  // of the freed columns
@@ -170,13 +178,18 @@ FreedColumns free_columns(const Statistics& statistics, bool intercept,
     negligible[j] = rounding[order[j]];
   }
 
-  Freer freer(std::move(raw), std::move(negligible), observations - (intercept ? 1.0 : 0.0));
   Vector lengths(length(order));
-  for (const FreeingStep& step : steps) {
-    std::vector<Index> lower = step.lower;
-    for (Index& column : lower) column = place[column];
-    freer.run(place[step.columns.front()], length(step.columns), lower, lengths);
-  }
+  const auto free_all = [&](double most_copies) {
+    Freer freer(raw, negligible, observations - (intercept ? 1.0 : 0.0), most_copies);
+    for (const FreeingStep& step : steps) {
+      std::vector<Index> lower = step.lower;
+      for (Index& column : lower) column = place[column];
+      freer.run(place[step.columns.front()], length(step.columns), lower, lengths);
+    }
+    return freer;
+  };
+  Freer freer = free_all(std::max(kAlwaysFreedCopies, observations / kRowsForEachCopy));
+  if (freer.has_too_many_copies()) freer = free_all(-1.0);
 
   FreedColumns result{{}, Vector::Zero(size), Vector::Ones(size), std::vector<bool>(size)};
   const std::vector<bool> confounded = static_cast<double>(size) <= observations

@@ -30,7 +30,8 @@ struct FreedColumns {
 };
 
 // Frees every column of any intercept, of its lower-order columns, and of earlier columns that it
-// nearly copies, singly or together. The steps hold each column but the intercept once.
+// nearly copies, singly or together, unless such copies are too many for the rows. The steps hold
+// each column but the intercept once.
 FreedColumns free_columns(const Statistics& statistics, bool intercept,
                           const std::vector<FreeingStep>& steps, double observations);
 

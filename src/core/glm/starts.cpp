@@ -2,131 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <iterator>
 #include <utility>
 #include <vector>
 
-#include "core/math/cholesky_solver.h"
+#include "core/glm/outlier_fits.h"
 
 namespace bayesift {
 namespace {
 
-constexpr std::uint64_t kSubsetStreams = std::uint64_t{1} << 41U;  // clear of chains and pilots
-
-// Least-squares fits to parts of the rows, each of which may follow another line.
-class SubsetFits {
- public:
-  // Fits are changes to `coefficients`, which stand where a subset says nothing.
-  SubsetFits(const GlmModel& model, Vector coefficients, Rng& rng)
-      : scales_(model.scales.x_scale), coefficients_(std::move(coefficients)) {
-    const GlmData& data = model.data;
-    // A cluster of outliers large enough to make a mode shows in a sample of this size.
-    const Index rows = std::min(data.x.rows, std::max<Index>(1000, 10 * data.x.cols));
-    x_.resize(rows, data.x.cols);
-    residuals_.resize(rows);
-    weights_.resize(rows);
-    for (Index i = 0; i < rows; ++i) {
-      const Index row = rows == data.x.rows ? i : rng.below(data.x.rows);
-      residuals_[i] = data.rows.y[row] - data.offset[row];
-      weights_[i] = data.rows.weights[row];
-      for (Index j = 0; j < x_.cols(); ++j) {
-        const double centred = data.x(row, j) - model.scales.x_centre[j];
-        x_(i, j) = centred / scales_[j];
-        residuals_[i] -= centred * coefficients_[j];
-      }
-    }
-  }
-
-  Index rows() const { return x_.rows(); }
-  const Vector& residuals() const { return residuals_; }
-  Vector remoteness() const { return x_.rowwise().squaredNorm(); }
-
-  // Fits the `count` rows with the lowest `keys` and then, `rounds` times, the best-fitted half.
-  // Returns the coefficients and a typical residual.
-  std::pair<Vector, double> fit(Vector keys, Index count, int rounds) const {
-    Vector change;
-    for (int round = 0; round <= rounds; ++round) {
-      change = least_squares(lowest(keys, count));
-      keys = (residuals_ - product(view(x_), view_column(change))).cwiseAbs();
-      count = std::min((rows() + x_.cols() + 1) / 2, rows());
-    }
-    return {coefficients_ + change.cwiseQuotient(scales_), keys[lowest(keys, count).back()]};
-  }
-
- private:
-  static MatrixView view_column(const Vector& x) {
-    return MatrixView::column_major(x.data(), x.size(), 1);
-  }
-  static std::vector<Index> lowest(const Vector& keys, Index count) {
-    const auto key = [&](Index i) { return std::isnan(keys[i]) ? kInf : keys[i]; };
-    std::vector<Index> order(keys.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return key(a) < key(b); });
-    order.resize(count);
-    return order;
-  }
-  Vector least_squares(const std::vector<Index>& chosen) const {
-    Matrix x(length(chosen), x_.cols());
-    Vector y(length(chosen));
-    for (Index i = 0; i < length(chosen); ++i) {
-      const double root = std::sqrt(weights_[chosen[i]]);
-      x.row(i) = root * x_.row(chosen[i]);
-      y[i] = root * residuals_[chosen[i]];
-    }
-    Matrix gram = product(view(x).transposed(), view(x));
-    gram.diagonal().array() += 1e-6;
-    Vector change = product(view(x).transposed(), view_column(y));
-    CholeskySolver solver;
-    if (!solver.factor(gram.data(), gram.rows(), 1e-10)) return Vector::Zero(change.size());
-    solver.solve(change.data());
-    return change;
-  }
-
-  const Vector& scales_;
-  Vector coefficients_;
-  Matrix x_;
-  Vector residuals_;
-  Vector weights_;
-};
-
-// The fit of all the rows, and fits that leave out remote rows, rows on one side of the known
-// line, or all but a random few (as in Rousseeuw and Van Driessen 2006).
-std::vector<Vector> outlier_starts(const GlmModel& model, const Posterior& posterior,
-                                   const Vector& mode, std::uint64_t seed,
-                                   const Executor& executor) {
-  constexpr int kRounds = 3;
-  // Beyond this many columns a random subset is seldom free of outliers.
-  constexpr Index kMostRandomColumns = 50;
-  constexpr Index kRandomSubsets = 24;
+std::vector<Vector> outlier_starts(const GlmModel& model, Posterior& posterior, const Vector& mode,
+                                   std::uint64_t seed, const Executor& executor) {
   constexpr double kHeavyDf = 3.0;
-  Rng rng(seed, kSubsetStreams);
-  const SubsetFits fits(model, Posterior(posterior).coefficients_at(mode), rng);
-  const Index rows = fits.rows();
-  const Index columns = model.data.x.cols;
-  struct Subset {
-    Vector keys;
-    Index count;
-    int rounds;
-  };
-  std::vector<Subset> subsets = {{fits.residuals(), rows, 0},
-                                 {fits.remoteness(), (rows + 1) / 2, kRounds},
-                                 {fits.remoteness(), (3 * rows + 3) / 4, kRounds},
-                                 {fits.residuals(), (rows + 2) / 3, kRounds},
-                                 {-fits.residuals(), (rows + 2) / 3, kRounds},
-                                 {-fits.residuals().cwiseAbs(), (rows + 2) / 3, kRounds}};
-  for (Index i = 0; i < kRandomSubsets && columns <= kMostRandomColumns; ++i) {
-    Vector keys(rows);
-    std::generate_n(keys.data(), rows, [&] { return rng.uniform(); });
-    subsets.push_back({std::move(keys), std::min(columns + 1, rows), kRounds});
+  const Vector null = posterior.start(true).centre;
+  std::vector<Vector> starts;
+  for (const OutlierFit& fit :
+       subset_fits(model, posterior.coefficients_at(mode), seed, executor)) {
+    const Aux aux = {std::max(fit.noise, 1e-9 * model.scales.scale), kHeavyDf};
+    starts.push_back(posterior.place(null, fit.coefficients, aux));
   }
-  std::vector<Vector> starts(subsets.size());
-  parallel_for(executor, length(subsets), [&](Index i, Worker& /*worker*/) {
-    const auto [coefficients, noise] =
-        fits.fit(subsets[i].keys, subsets[i].count, subsets[i].rounds);
-    starts[i] =
-        Posterior(posterior).place(posterior.start(true).centre, coefficients,
-                                   Aux{std::max(noise, 1e-9 * model.scales.scale), kHeavyDf});
-  });
   return starts;
 }
 
@@ -200,18 +94,20 @@ ModeSearch find_glm_modes(const GlmModel& model, const Posterior& posterior,
   if (std::any_of(free.begin(), free.end(), is_given)) {
     starts = conflict_starts(model, own, first, executor);
   }
-  if (has_outliers && model.data.x.rows > 0 && model.data.x.cols > 0) {
-    append(starts, outlier_starts(model, posterior, first.centre, seed, executor));
-  }
+  if (has_outliers) append(starts, outlier_starts(model, own, first.centre, seed, executor));
   const auto nearby = [&](const Approximation& mode) {
     std::vector<std::vector<Vector>> each(free.size());
     parallel_for(executor, length(free), [&](Index i, Worker& /*worker*/) {
-      if (!has_outliers && free[i].log_concave) return;
+      if (free[i].log_concave) return;
       Posterior scanner(posterior);
       each[i] = ridge_starts(scanner, mode, i, free[i]);
     });
     std::vector<Vector> all;
     for (std::vector<Vector>& some : each) append(all, std::move(some));
+    if (!has_outliers) return all;
+    for (const Vector& fit : fits_through_outliers(model, own.coefficients_at(mode.centre))) {
+      all.push_back(own.place(mode.centre, fit, std::nullopt));
+    }
     return all;
   };
   return find_modes(posterior, first, std::move(starts), nearby, executor);

@@ -21,4 +21,8 @@ inline Matrix product(const MatrixView& a, const MatrixView& b) {
   return result;
 }
 
+inline Vector product(const MatrixView& a, const Vector& x) {
+  return product(a, MatrixView::column_major(x.data(), x.size(), 1));
+}
+
 }  // namespace bayesift
