@@ -145,7 +145,8 @@ Rcpp::List cpp_search(const Rcpp::List& input, const Rcpp::List& rules, const st
 // Projects every draw onto all the units.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_project(const Rcpp::List& input, double validated_gap, const Rcpp::List& executor) {
-  // A draw ends within a millionth of a posterior standard deviation of its exact projection.
+  // A draw ends within a hundred-thousandth of a posterior standard deviation of its exact
+  // projection.
   constexpr double kTolerance = 1e-10;
   const ProjectionInput projection(input);
   const Predictive reference = projection.reference();

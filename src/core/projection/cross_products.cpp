@@ -1,5 +1,7 @@
 #include "core/projection/cross_products.h"
 
+#include "core/simd/linear.h"
+
 #define BAYESIFT_KERNEL_SOURCE "core/projection/cross_products_lanes.h"
 #include "core/simd/for_each_level.h"
 
@@ -30,6 +32,18 @@ void gram(const MatrixView& a, const double* weights, double* out, Index stride)
   for (Index j = 0; j < a.cols; ++j) {
     for (Index i = 0; i < j; ++i) out[j * stride + i] = out[i * stride + j];
   }
+}
+
+Buffer whiten_rows(const MatrixView& x, const CholeskySolver& solver) {
+  Buffer inverse(x.cols * x.cols);
+  for (Index j = 0; j < x.cols; ++j) {
+    inverse[j * x.cols + j] = 1.0;
+    solver.whiten(inverse.data() + j * x.cols);
+  }
+  Buffer whitened(x.rows * x.cols);
+  simd::multiply(x, MatrixView::column_major(inverse.data(), x.cols, x.cols).transposed(),
+                 whitened.data(), x.rows);
+  return whitened;
 }
 
 void add_row_products(double scale, const double* a, const double* b, Index count, double* out) {

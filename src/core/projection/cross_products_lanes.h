@@ -30,16 +30,25 @@ BAYESIFT_INLINE void add_tile(const MatrixView& a, const double* weights, const 
 }
 
 // With `lower`, tiles above the diagonal are skipped.
+template <Index Left, Index Right>
+BAYESIFT_INLINE void add_tiles(const MatrixView& a, const double* weights, const MatrixView& b,
+                               bool lower, double* out, Index stride) {
+  for (Index j = 0; j < b.cols; j += Right) {
+    for (Index i = lower ? j : 0; i < a.cols; i += Left) {
+      add_tile<Left, Right>(a.column_block(i, a.cols - i), weights, b.column_block(j, b.cols - j),
+                            out + j * stride + i, stride);
+    }
+  }
+}
+
 BAYESIFT_KERNEL void add_cross_products(const MatrixView& a, const double* weights,
                                         const MatrixView& b, bool lower, double* out,
                                         Index stride) {
   if (a.cols == 1 && b.cols == 1) return add_tile<1, 1>(a, weights, b, out, stride);
-  for (Index j = 0; j < b.cols; j += 3) {
-    for (Index i = lower ? j : 0; i < a.cols; i += 4) {
-      add_tile<4, 3>(a.column_block(i, a.cols - i), weights, b.column_block(j, b.cols - j),
-                     out + j * stride + i, stride);
-    }
-  }
+  if (b.cols == 1) return add_tiles<4, 1>(a, weights, b, lower, out, stride);
+  if (a.cols == 1) return add_tiles<1, 4>(a, weights, b, lower, out, stride);
+  if (b.cols == 2 || b.cols == 4) return add_tiles<4, 2>(a, weights, b, lower, out, stride);
+  add_tiles<4, 3>(a, weights, b, lower, out, stride);
 }
 
 BAYESIFT_KERNEL void add_by_row(double scale, const double* a, const double* b, Index count,

@@ -20,10 +20,10 @@ constexpr Index kRunDraws = 50;
 // Leave-one-out gaps that lose less log density a row than this move a dispersion by under 0.2%.
 constexpr double kNegligibleLoss = 1e-3;
 
-// In log density. A dispersion then ends within a hundredth of its posterior standard deviation.
+// In log density. A dispersion then ends within about a tenth of its posterior standard deviation.
 constexpr double kDispersionTolerance = 5e-3;
 
-// In simulations a search's optimism understated gaps by at most a third.
+// A search over many equal effects calls for about 1.3, so more than this is noise.
 constexpr double kMostWidening = 2.0;
 
 // A projected auxiliary parameter follows the reference's as far as the two are alike.
@@ -128,7 +128,9 @@ class DrawProjector::Run {
     }
     dispersion_->use_offset(eta_.data());
     Fit alone{{}, aux_};
+    alone.aux[0] *= last_ratio_;
     dispersion_->project(*target_, alone);
+    last_ratio_ = std::clamp(alone.aux[0] / aux_[0], 0.5, 2.0);
     aux_ = alone.aux;
   }
 
@@ -140,6 +142,7 @@ class DrawProjector::Run {
   Aux aux_{};
   std::optional<RowOut> row_out_;
   std::optional<Projector> dispersion_;
+  double last_ratio_ = 1.0;  // of the dispersion to the fitted one
   double widening_ = 1.0;
   Buffer eta_;  // by row, with the row left out
   double squared_gaps_ = 0.0;

@@ -1,6 +1,7 @@
-// The whole data's search projects onto every candidate. A fold's search first estimates each gain
-// by one Newton step, scaled up by as much as that step fell short for the whole data, and projects
-// only onto the candidates that could then win. For a quadratic family the estimate is exact.
+// The whole data's search projects onto every eligible unit. A fold's search first estimates each
+// gain by one Newton step, scaled up by as much as that step fell short for the whole data, and
+// projects only onto the candidates that could then win. For a quadratic family the estimate is
+// exact.
 #include <algorithm>
 #include <cmath>
 #include <optional>

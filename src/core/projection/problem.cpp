@@ -101,8 +101,9 @@ void Problem::standardize() {
   }
 }
 
-// Least squares, twice over: the second pass removes what damping and rounding left.
+// Least squares. When little is left, a second pass removes what damping and rounding add to it.
 void Problem::free_product(const Product& product) {
+  constexpr double kLittleLeft = 1e-2;   // of a column's variance
   constexpr double kLeastShare = 1e-13;  // of a column's raw size; less is rounding error
   const Index size = length(kept_);
   const Index count = length(product.lower);
@@ -122,15 +123,15 @@ void Problem::free_product(const Product& product) {
     const Index j = product.columns.first + k;
     const MatrixView own = x().column_block(j, 1);
     double* slopes = removed.data() + k * count;
-    for (int pass = 0; pass < 2; ++pass) {
+    double left = 0.0;
+    for (int pass = 0; pass < 2 && left < kLittleLeft; ++pass) {
       cross_products(lower, shares_.data(), own, step.data(), count);
       solver.solve(step.data());
       simd::add_scaled(1.0, step.data(), count, slopes);
       simd::affine(step.data(), count, -1.0, 0.0, step.data());
       simd::multiply(lower, step.data(), column(j), simd::Into::add);
+      gram(own, shares_.data(), &left, 1);
     }
-    double left = 0.0;
-    gram(own, shares_.data(), &left, 1);
     const double least = kLeastShare * (1.0 + std::abs(centres_[j]) * inverse_scales_[j]);
     const double inverse = left > square(least) ? 1.0 / std::sqrt(left) : 0.0;
     simd::affine(column(j), size, inverse, 0.0, column(j));
@@ -209,19 +210,16 @@ Buffer Problem::unscale(const Indices& columns, Buffer coefficients) const {
 
 void Problem::whiten_units() {
   CholeskySolver solver;
-  const Index stride = x().col_stride;
+  const Index size = length(kept_);
   for (const Unit& unit : units()) {
     if (unit.count == 1) continue;
     Buffer products(unit.count * unit.count);
     gram(x(unit), shares_.data(), products.data(), unit.count);
     for (Index j = 0; j < unit.count; ++j) products[j * unit.count + j] += 1e-8;
     if (!solver.factor(products.data(), unit.count, 0.0)) continue;
-    Buffer row(unit.count);
-    for (Index i = 0; i < length(kept_); ++i) {
-      double* cell = x_.data() + unit.first * stride + i;
-      for (Index j = 0; j < unit.count; ++j) row[j] = cell[j * stride];
-      solver.whiten(row.data());
-      for (Index j = 0; j < unit.count; ++j) cell[j * stride] = row[j];
+    const Buffer whitened = whiten_rows(x(unit), solver);
+    for (Index j = 0; j < unit.count; ++j) {
+      std::copy_n(whitened.data() + j * size, size, column(unit.first + j));
     }
   }
 }

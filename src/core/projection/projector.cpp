@@ -210,9 +210,11 @@ bool Projector::ascend(const Expectation& target, Fit& fit) {
   for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
     const double enough = 2.0 * tolerance_ + rounding();
     double decrement = factored_ ? find_step() : kInf;
-    // A kept Hessian proves convergence only after it has proved itself by a step.
+    // Coefficients can run along flat directions, so with any a kept Hessian proves convergence
+    // only after it has proved itself by a step.
+    const bool unproved = decrement <= enough && !columns_.empty();
     const bool stale = !factored_ || held_ != aux_at_ceiling(target, fit) ||
-                       (iteration == 0 ? decrement <= enough : decrement > rate_ * previous);
+                       (iteration == 0 ? unproved : decrement > rate_ * previous);
     if (stale) {
       refresh(target, fit);
       if (!factored_) return false;

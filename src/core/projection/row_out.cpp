@@ -21,21 +21,11 @@ double least_slack(const Problem& problem) {
 
 // x' (L L')^-1 x for each row of `x`.
 Buffer row_spreads(const MatrixView& x, const CholeskySolver& solver) {
-  constexpr Index kBlockRows = 256;
-  Buffer inverse(x.cols * x.cols);
-  for (Index j = 0; j < x.cols; ++j) {
-    inverse[j * x.cols + j] = 1.0;
-    solver.whiten(inverse.data() + j * x.cols);
-  }
-  const MatrixView whitener = MatrixView::column_major(inverse.data(), x.cols, x.cols);
+  const Buffer whitened = whiten_rows(x, solver);
   Buffer spreads(x.rows);
-  Buffer whitened(kBlockRows * x.cols);
-  for (Index first = 0; first < x.rows; first += kBlockRows) {
-    const Index count = std::min(kBlockRows, x.rows - first);
-    simd::multiply(x.row_block(first, count), whitener.transposed(), whitened.data(), kBlockRows);
-    for (Index j = 0; j < x.cols; ++j) {
-      for (Index i = 0; i < count; ++i) spreads[first + i] += square(whitened[j * kBlockRows + i]);
-    }
+  for (Index j = 0; j < x.cols; ++j) {
+    const double* column = whitened.data() + j * x.rows;
+    add_row_products(1.0, column, column, x.rows, spreads.data());
   }
   return spreads;
 }
