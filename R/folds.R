@@ -1,5 +1,5 @@
-# Splits rows into folds, and refits a model without each. A fold is list(positions, weights, label):
-# the rows that it holds out, how much of each, and what a message calls it.
+# Splits rows into folds, and refits a model without each. A fold is list(positions, weights,
+# label): the rows that it holds out, how much of each, and what a message calls it.
 
 # `folds` is a count, or a label for each row. Returns the count, or codes from 1 with `labels`.
 read_folds <- function(folds, fit, arg = "folds") {

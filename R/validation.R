@@ -119,7 +119,8 @@ plan_loo <- function(job, validate, seed) {
   }
   exact <- if (mended) exact_parts(job, high, seed)
   refitted <- unlist(lapply(exact, function(part) part$held$positions))
-  caution_high_k(length(high) - length(refitted), length(weights), validate != "auto" && can_refit(job$reference))
+  could_refit <- validate != "auto" && can_refit(job$reference)
+  caution_high_k(length(high) - length(refitted), length(weights), could_refit)
   good <- setdiff(seq_along(weights), refitted)
   part <- list(
     held = list(positions = good, weights = weights[good]),

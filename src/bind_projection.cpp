@@ -50,7 +50,8 @@ class ProjectionInput {
       next += last + 1;
     }
     bind::require(next == x.cols && penalty_ >= 0.0, "terms");
-    for (const Rcpp::List product : Rcpp::as<Rcpp::List>(input["products"])) {
+    for (SEXP entry : Rcpp::as<Rcpp::List>(input["products"])) {
+      const Rcpp::List product(entry);
       const Indices own = as_indices(product["columns"], x.cols);
       const Indices lower = as_indices(product["lower"], x.cols);
       bind::require(!own.empty() && !lower.empty() && own[0] + length(own) <= x.cols, "terms");
@@ -84,7 +85,8 @@ SearchRules as_rules(const Rcpp::List& rules, Index units) {
 
 std::vector<NewLevels> as_new_levels(const Rcpp::List& factors, const MatrixView& x) {
   std::vector<NewLevels> result;
-  for (const Rcpp::List factor : factors) {
+  for (SEXP entry : factors) {
+    const Rcpp::List factor(entry);
     NewLevels levels{as_indices(factor["columns"], x.cols), as_indices(factor["rows"], x.rows)};
     if (!levels.rows.empty()) result.push_back(std::move(levels));
   }

@@ -60,10 +60,10 @@ test_that("the negative binomial search equals brute force", {
 
 # The row's log score and mean, from a projection without one copy of it.
 deleted_scores <- function(fit, data, kind, row, terms) {
-  rest <- transform(data, w = w - (seq_along(w) == row))
+  left <- data$w - (seq_along(data$w) == row)
   aux <- if (length(fit$family$aux) > 0) aux_draws(fit)
   family <- selection_families[[kind]]
-  reference <- as_reference(predict_draws(fit), formula(fit), rest, family, aux, weights = w)
+  reference <- as_reference(predict_draws(fit), formula(fit), data, family, aux, weights = left)
   small <- submodel(reference, terms = terms)
   weights <- loo_weights(fit)[, row]
   c(

@@ -1,7 +1,6 @@
-// The whole data's search projects onto every eligible unit. A fold's search first estimates each
-// gain by one Newton step, scaled up by as much as that step fell short for the whole data, and
-// projects only onto the candidates that could then win. For a quadratic family the estimate is
-// exact.
+// A bid's gain is first estimated by one Newton step, which is exact for a quadratic family. The
+// whole data's search then projects onto every eligible unit. A fold's search scales each estimate
+// up by as much as it fell short for the whole data, and projects only bids that could then win.
 #include <algorithm>
 #include <cmath>
 #include <optional>
