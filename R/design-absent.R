@@ -92,7 +92,7 @@ borrowed_effects <- function(design, index, lender, coefficients, frame, has_lev
     average <- rep(length(variable$levels) + 1L, length(lender))
     change <- variable_columns(variable, lender, term$dummies[own]) -
       variable_columns(variable, average, term$dummies[own])
-    widths <- lengths(Map(column_suffixes, variables, term$dummies))
+    widths <- variable_widths(term, design)
     columns <- which(term_of == position)
     level_of <- arrayInd(seq_along(columns), widths)[, own]
     products <- lapply(seq_len(widths[own]), function(j) {

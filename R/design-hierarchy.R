@@ -20,7 +20,7 @@ lower_order_terms <- function(design, powers = TRUE) {
 
 # Each term as a set, in which the first, second and third `x` of `I(x^3)` are different members.
 multiplicand_sets <- function(sets, variables) {
-  parts <- lapply(variables, function(variable) multiplicands(variable$expr))
+  parts <- lapply(variables, variable_multiplicands)
   if (all(lengths(parts) == 1) && !anyDuplicated(parts)) {
     return(sets)
   }
@@ -33,17 +33,22 @@ multiplicand_sets <- function(sets, variables) {
 # No design could resolve a higher power than this.
 highest_power <- 20
 
-# What an expression multiplies together, shifts and constant factors apart, as text.
-multiplicands <- function(expr) {
+variable_multiplicands <- function(variable) {
+  multiplicands(variable$expr, names(variable$prototypes))
+}
+
+# What an expression of the data's `columns` multiplies together, as text. Shifts and constant
+# factors do not count.
+multiplicands <- function(expr, columns) {
+  if (!any(free_symbols(expr) %in% columns)) {
+    return(character())
+  }
   if (is.name(expr)) {
     return(as.character(expr))
   }
-  if (length(free_symbols(expr)) == 0) {
-    return(character())
-  }
   operator <- if (is.name(expr[[1]])) as.character(expr[[1]]) else ""
   if (operator %in% c("I", "(", "*", "+", "-", "/", "^")) {
-    parts <- lapply(as.list(expr)[-1], multiplicands)
+    parts <- lapply(as.list(expr)[-1], multiplicands, columns)
     varying <- lengths(parts) > 0
     is_power <- operator == "^" && is.numeric(expr[[3]]) && isTRUE(expr[[3]] %in% 1:highest_power)
     linear <- switch(operator, `*` = TRUE, `/` = !varying[2], `^` = is_power, sum(varying) == 1)
@@ -59,7 +64,10 @@ intercept_term <- function(design) {
   sums_to_one <- function(term) {
     all(term$dummies, lengths(lapply(design$variables[term$variables], `[[`, "levels")) > 0)
   }
-  if (design$intercept) integer() else utils::head(which(vapply(design$terms, sums_to_one, TRUE)), 1)
+  if (design$intercept) {
+    return(integer())
+  }
+  utils::head(which(vapply(design$terms, sums_to_one, TRUE)), 1)
 }
 
 # Whether the model can shift its linear predictor: by an intercept, or by a factor in its place.

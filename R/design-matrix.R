@@ -217,6 +217,17 @@ interact <- function(left, right) {
     right[, rep(seq_len(ncol(right)), each = ncol(left)), drop = FALSE]
 }
 
+# The columns of each term.
+columns_by_term <- function(design) {
+  term_of <- column_terms(design)
+  unname(split(seq_along(term_of), factor(term_of, seq_along(design$terms))))
+}
+
+# How many columns each of a term's variables brings. The first variable's change fastest.
+variable_widths <- function(term, design) {
+  lengths(Map(column_suffixes, design$variables[term$variables], term$dummies))
+}
+
 # A vector or matrix for each term. `cases` comes from model_cases() or stored_cases().
 design_blocks <- function(design, cases) {
   check_cells(length(cases$offset), length(column_terms(design)), "The design")

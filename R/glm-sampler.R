@@ -15,7 +15,7 @@ glm_settings <- function(chains, draws, warmup, prior_only, control) {
     warmup = if (!is.null(warmup)) check_whole(warmup, 0, 1e6),
     prior_only = prior_only,
     retries = check_whole(control$retries, 0, 10),
-    method = check_choice(control$method, c("auto", "nuts")),
+    method = check_choice(control$method, c("auto", "nuts"), "control$method"),
     acceptance = if (!is.null(control$acceptance)) check_number(control$acceptance, 0, 1),
     max_depth = check_whole(control$max_depth, 1, 15),
     thin = if (!is.null(control$thin)) check_whole(control$thin, 1, 1e4)

@@ -72,7 +72,12 @@ response_hash <- function(fit) {
   } else if (is.factor(written) || is.character(written)) {
     written <- as.integer(rows$y + 1)
   }
-  digest::sha1(as.vector(unclass(take(written, pointwise_entries(rows$weights)$row))))
+  copies <- pointwise_entries(rows$weights)$row
+  # Hashing is slow, so very many copies are not written out.
+  if (length(copies) > max(length(rows$y), 2e4)) {
+    return(digest::sha1(c(as.vector(unclass(written)), rows$weights)))
+  }
+  digest::sha1(as.vector(unclass(take(written, copies))))
 }
 
 # Above this Pareto k, importance sampling with so many draws is unreliable.

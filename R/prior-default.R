@@ -40,7 +40,8 @@ with_default_blocks <- function(blocks, design, family, scales, shrink) {
 # Independent priors on many contrasts would pin the baseline to the mean of the other levels. So
 # in these terms each level has its own effect. Returns list(columns, levels) for each.
 pooled_terms <- function(design, slopes) {
-  is_coded <- vapply(design$variables, function(x) length(x$levels) > 2 && is.null(x$contrasts), TRUE)
+  many_levels <- lengths(lapply(design$variables, `[[`, "levels")) > 2
+  is_coded <- many_levels & !has_field(design$variables, "contrasts")
   terms <- Map(
     function(term, columns) {
       pooled <- is_coded[term$variables] & !term$dummies
@@ -60,7 +61,7 @@ shrinkage_reason <- function(design, rows, family) {
   observations <- sum(rows$weights * rows$trials)
   columns <- length(column_terms(design))
   if (columns >= observations) {
-    return(fill_in("there are {columns} coefficient{?s} for {with_commas(observations)} rows"))
+    return(fill_in("there are {columns} coefficient{?s} for {with_commas(round(observations, 1))} rows"))
   }
   terms <- length(design$terms)
   successes <- sum(rows$weights * rows$y)

@@ -9,17 +9,6 @@ learn_freeing <- function(design, statistics, observations) {
   cpp_free_columns(statistics, design$intercept, freeing_steps(design), observations)
 }
 
-# The columns of each term.
-columns_by_term <- function(design) {
-  term_of <- column_terms(design)
-  unname(split(seq_along(term_of), factor(term_of, seq_along(design$terms))))
-}
-
-# How many columns each of a term's variables brings. The first variable's change fastest.
-variable_widths <- function(term, design) {
-  lengths(Map(column_suffixes, design$variables[term$variables], term$dummies))
-}
-
 # A list of list(columns, lower), with every term after its lower-order terms.
 freeing_steps <- function(design) {
   columns <- columns_by_term(design)

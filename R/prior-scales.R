@@ -142,16 +142,15 @@ column_units <- function(design, units) {
 # is far out in them is judged from the data's columns.
 variable_bulk <- function(design, rows) {
   frame <- stored_cases(design, rows)$frame
-  is_number <- vapply(design$variables, function(variable) is.null(variable$levels), TRUE)
-  is_derived <- is_number &
-    vapply(
-      design$variables,
-      function(x) is.call(x$expr) && length(x$suffixes) * length(multiplicands(x$expr)) > 1,
-      TRUE
-    )
+  is_number <- !has_field(design$variables, "levels")
+  is_compound <- function(variable) {
+    is.call(variable$expr) &&
+      (length(variable$suffixes) > 1 || length(variable_multiplicands(variable)) > 1)
+  }
+  is_derived <- is_number & vapply(design$variables, is_compound, TRUE)
   plain <- which(is_number & !is_derived)
-  is_measured <- function(x) is.numeric(unclass(x)) && !is.factor(x) && !anyNA(x)
-  sources <- Filter(is_measured, .subset(rows$data, raw_columns(design$variables[is_derived])))
+  sources <- .subset(rows$data, raw_columns(design$variables[is_derived]))
+  sources <- Filter(function(x) is_measured(x) && all(is.finite(x)), sources)
   bulk <- cpp_find_bulk(
     c(frame[plain], lapply(sources, as.double)),
     rows$weights * rows$trials,

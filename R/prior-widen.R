@@ -9,7 +9,8 @@ clear_z <- 2.5
 widen_outvoted <- function(priors, problem, draws, cores) {
   is_default <- function(block) block$default && block$prior$kind == "normal"
   chosen <- which(vapply(priors$coefficients, is_default, TRUE))
-  if (problem$family$link == "identity" || has_prior(priors, shrinkage_kinds) || !length(chosen)) {
+  bounded_by_data <- problem$family$link == "identity"
+  if (bounded_by_data || has_prior(priors, shrinkage_kinds) || length(chosen) == 0) {
     return(NULL)
   }
   blocks <- priors$coefficients[chosen]
@@ -21,7 +22,7 @@ widen_outvoted <- function(priors, problem, draws, cores) {
   gap <- abs(posterior$mean - parameter("mean"))
   # To first order, the prior's pull in posterior standard deviations.
   pull <- gap * posterior$sd / parameter("sd")^2
-  if (!isTRUE(any(gap > clear_z * posterior$sd & pull > 0.1)) || length(columns) > 300) {
+  if (!isTRUE(any(gap > clear_z * posterior$sd & pull > 0.1)) ) {
     return(NULL)
   }
 
