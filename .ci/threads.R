@@ -22,12 +22,16 @@ suppressWarnings({
   predict(bayes_lm(count ~ ., bikes_hourly), bikes)
   use(bayes_lm(count ~ . - busy, rows, draws = 400))
   bayes_glm(count ~ . - busy, rows, prior = prior_horseshoe(2), draws = 100)
+  # The search for modes, and the slice sampler that one far row brings in.
+  bayes_glm(count ~ . - busy, rows, "student", draws = 100, control = list(retries = 0))
+  far <- data.frame(x = c(9999, rnorm(99)), y = c(1, rbinom(99, 1, 0.5)))
+  bayes_glm(y ~ x, far, "binomial", prior_normal(0, 2))
   for (family in c("gaussian", "negbin", "binomial")) {
     formula <- if (family == "binomial") busy ~ . - count else count ~ . - busy
     use(bayes_glm(formula, rows, family, draws = 100, control = list(retries = 0)))
     trees <- bayes_bart(formula, rows, family, trees = 10, draws = 50, warmup = 50, thin = 1)
     use(trees)
-    variable_importance(trees, method = "backward")
+    variable_importance(trees, folds = 2)
     partial_dependence(trees, "hour")
   }
 })

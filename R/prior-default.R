@@ -61,7 +61,8 @@ shrinkage_reason <- function(design, rows, family) {
   observations <- sum(rows$weights * rows$trials)
   columns <- length(column_terms(design))
   if (columns >= observations) {
-    return(fill_in("there are {columns} coefficient{?s} for {with_commas(round(observations, 1))} rows"))
+    count <- with_commas(round(observations, 1))
+    return(fill_in("there are {columns} coefficient{?s} for {count} rows"))
   }
   terms <- length(design$terms)
   successes <- sum(rows$weights * rows$y)

@@ -50,7 +50,9 @@ spread_or_size <- function(moments, centred) {
   first_positive(spread, abs(moments$mean), 1)
 }
 
-first_positive <- function(...) Reduce(function(x, other) ifelse(x > 0, x, other), list(...))
+first_positive <- function(...) {
+  as.double(Reduce(function(x, other) ifelse(x > 0, x, other), list(...)))
+}
 
 data_scales <- function(design, rows, family, cores) {
   if (family$name == "gaussian") {

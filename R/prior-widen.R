@@ -22,7 +22,7 @@ widen_outvoted <- function(priors, problem, draws, cores) {
   gap <- abs(posterior$mean - parameter("mean"))
   # To first order, the prior's pull in posterior standard deviations.
   pull <- gap * posterior$sd / parameter("sd")^2
-  if (!isTRUE(any(gap > clear_z * posterior$sd & pull > 0.1)) ) {
+  if (!isTRUE(any(gap > clear_z * posterior$sd & pull > 0.1))) {
     return(NULL)
   }
 

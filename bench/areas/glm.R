@@ -28,11 +28,11 @@ race <- function(
   }
   arguments$family <- if (family == "negbin") rstanarm::neg_binomial_2() else family
   if (!is.null(nonzero)) {
-    # The same horseshoe: rstanarm neither standardises the columns nor scales it for a logit.
+    # Our horseshoe's scales: rstanarm neither standardises the columns nor scales it for a logit.
     scales <- ours$value$priors$scales
     given <- ours$value$priors$coefficients[[2]]$prior$parameters
     columns <- names(coef(ours$value))[-1]
-    arguments$data[columns] <- scale(data[columns], scale = scales$x_scale[-1])
+    arguments$data[columns] <- scale(data[columns])
     arguments$prior <- rstanarm::hs(
       global_scale = given$global_scale * if (scales$noise > 0) scales$noise else 1,
       slab_scale = given$slab_scale

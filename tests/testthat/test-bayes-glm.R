@@ -175,6 +175,14 @@ test_that("prior-only draws follow the priors, heavy tails included", {
   expect_output(print(fit), "prior only")
 })
 
+test_that("a model with no coefficients still learns its dispersion", {
+  for (family in c("gaussian", "student", "negbin", "gamma")) {
+    fit <- bayes_glm(carb ~ 0, mtcars, family, seed = 1)
+    expect_length(coef(fit), 0)
+    expect_finite(as.matrix(fit))
+  }
+})
+
 test_that("bad settings are refused before any work", {
   expect_refusal(bayes_glm(mpg ~ wt, mtcars, iter = 100), "Unknown argument `iter`")
   expect_refusal(bayes_glm(mpg ~ wt, mtcars, chains = 0), "chains")
