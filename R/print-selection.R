@@ -47,7 +47,8 @@ wrap_facts <- function(facts) {
   heads <- format(paste0(names(facts), ": "))
   margin <- strrep(" ", nchar(heads[1]))
   wrap <- function(text, head) {
-    strwrap(text, getOption("width") - nchar(head), initial = head, prefix = margin)
+    lines <- strwrap(text, getOption("width") - nchar(head))
+    paste0(c(head, rep(margin, length(lines) - 1)), lines)
   }
   unlist(Map(wrap, facts, heads), use.names = FALSE)
 }

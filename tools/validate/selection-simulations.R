@@ -50,7 +50,19 @@ honesty <- function(label, count, simulate, fit) {
   abs(means[1]) < means[2]
 }
 
-kept_by_default <- function(data) selected_terms(select_terms(bayes_glm(y ~ ., data)))
+kept_by_default <- function(data, formula = y ~ .) {
+  selected_terms(select_terms(bayes_glm(formula, data)))
+}
+
+keeps_exactly <- function(label, truth, simulate, ...) {
+  passes(label, over_seeds(10, function() setequal(kept_by_default(simulate(), ...), truth)), 0.9)
+}
+
+# Standard normal columns x1, x2 and so on, and a factor `g` of random levels.
+grouped_data <- function(rows, columns, levels) {
+  data <- normal_columns(rows, paste0("x", seq_len(columns)))
+  cbind(data, g = factor(sample(levels, rows, replace = TRUE)))
+}
 
 studies <- list(
   noise = function() {
@@ -71,6 +83,30 @@ studies <- list(
       })
       passes(paste("The five true terms of", columns), exact, 0.9)
     }))
+  },
+  factors = function() {
+    weak <- sapply(c(50, 100), function(levels) {
+      keeps_exactly(paste("A weak term beside", levels, "noise levels"), c("x1", "x2"), function() {
+        data <- grouped_data(500, 2, levels)
+        cbind(data, y = rnorm(500, data$x1 + 0.3 * data$x2))
+      })
+    })
+    eight <- keeps_exactly("Eight terms beside 100 noise levels", paste0("x", 1:8), function() {
+      data <- grouped_data(300, 8, 100)
+      cbind(data, y = rnorm(300, rowSums(data[1:8]), 0.5))
+    })
+    real <- keeps_exactly("A real factor of 50 levels", c("x1", "g"), function() {
+      data <- grouped_data(500, 5, 50)
+      cbind(data, y = rnorm(500, data$x1 + rnorm(50, 0, 0.7)[data$g]))
+    })
+    all(weak, eight, real)
+  },
+  interaction = function() {
+    simulate <- function() {
+      data <- normal_columns(200, paste0("x", 1:8))
+      cbind(data, y = rnorm(200, 3 * data$x1 * data$x2))
+    }
+    keeps_exactly("A pure interaction", c("x1", "x2", "x1:x2"), simulate, y ~ . + x1:x2)
   },
   body_fat = function() {
     data <- read.csv(file.path(Sys.getenv("BAYESIFT_TEST_DATA"), "body_fat.csv"))
