@@ -63,17 +63,31 @@ data_scales <- function(design, rows, family, cores) {
   statistics <- row_statistics(design, replace(rows, "weights", list(bulk$weights)), cores)
   freed <- learn_freeing(design, statistics, response$observations)
   unit <- column_units(design, bulk_units(design, bulk, freed))
+  columns <- column_scales(design, statistics, freed)
+  unit <- sliver_units(unit, design, bulk, columns, which(freed$copy_share < 1))
   sd <- first_positive(freed$sd, unit)
   c(
     response,
-    column_scales(design, statistics, freed),
+    columns,
     list(
       # A rare level's sd is tiny, and through a log or logit link a wide prior on it explodes.
       x_scale = if (family$link == "identity") sd else pmax(sd, unit / 4),
       x_unit = if (family$link == "identity") pmin(sd, unit) else unit,
-      trimmed = any(bulk$weights < 0.5 * rows$weights * rows$trials)
+      trimmed = any(bulk$far)
     )
   )
+}
+
+# An indicator that nearly copies a number, as `g` does a stored `year * g`, keeps only a sliver of
+# its step in every row. The `copies` that are so take their largest remainder as their unit.
+sliver_units <- function(unit, design, bulk, columns, copies) {
+  if (length(copies) == 0) {
+    return(unit)
+  }
+  free <- function(x) freed_columns(x, columns$links)[, copies, drop = FALSE]
+  remainders <- free(design_matrix(design, bulk$cases))[!bulk$far, , drop = FALSE]
+  largest <- apply(abs(sweep(remainders, 2, free(rbind(columns$x_centre)))), 2, max)
+  replace(unit, copies, ifelse(largest > 0 & largest < unit[copies] / 2, largest, unit[copies]))
 }
 
 # A Gaussian coefficient is bounded by the sds of the response and its column, whatever their
@@ -139,11 +153,12 @@ column_units <- function(design, units) {
   c(if (design$intercept) 1, as.double(unlist(each)))
 }
 
-# Returns the `frame`, the rows' `weights` with outliers cut down, and for each variable its
-# columns' `scale` and whether they are `two_valued`. Powers and bases have neither: whether a row
-# is far out in them is judged from the data's columns.
+# Returns the `cases`, the rows' `weights` with outliers cut down, which rows are so `far` out as to
+# lose half, and for each variable its columns' `scale` and whether they are `two_valued`. Powers
+# and bases have neither: whether a row is far out in them is judged from the data's columns.
 variable_bulk <- function(design, rows) {
-  frame <- stored_cases(design, rows)$frame
+  cases <- stored_cases(design, rows)
+  frame <- cases$frame
   is_number <- !has_field(design$variables, "levels")
   is_compound <- function(variable) {
     is.call(variable$expr) &&
@@ -160,8 +175,9 @@ variable_bulk <- function(design, rows) {
   )
   owner <- factor(rep(plain, vapply(frame[plain], NCOL, 1L)), seq_along(frame))
   list(
-    frame = frame,
+    cases = cases,
     weights = bulk$weights,
+    far = bulk$weights < 0.5 * rows$weights * rows$trials,
     scale = split(bulk$scale[seq_along(owner)], owner),
     two_valued = split(bulk$two_valued[seq_along(owner)], owner)
   )
@@ -186,5 +202,6 @@ bulk_units <- function(design, bulk, freed) {
     sizes <- spread_or_size(cpp_column_moments(as.matrix(entry), bulk$weights), has_level(design))
     if (length(unit) > 0) first_positive(unit, sizes) else sizes
   }
-  Map(unit_of, design$variables, bulk$frame, bulk$scale, bulk$two_valued, main_columns(design))
+  frame <- bulk$cases$frame
+  Map(unit_of, design$variables, frame, bulk$scale, bulk$two_valued, main_columns(design))
 }

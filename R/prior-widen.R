@@ -22,7 +22,8 @@ widen_outvoted <- function(priors, problem, draws, cores) {
   gap <- abs(posterior$mean - parameter("mean"))
   # To first order, the prior's pull in posterior standard deviations.
   pull <- gap * posterior$sd / parameter("sd")^2
-  if (!isTRUE(any(gap > clear_z * posterior$sd & pull > 0.1))) {
+  # A prior that wholly outvotes the data shows no pull, as the posterior is then the prior.
+  if (!isTRUE(any(pull > 0.1 | posterior$sd > 0.5 * parameter("sd")))) {
     return(NULL)
   }
 

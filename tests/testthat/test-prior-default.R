@@ -35,6 +35,22 @@ test_each_kind("powers and products of raw values are fitted as by lm()", kinds 
   expect_near_likelihood(fit_with(y ~ ., places), lm(y ~ ., places))
 })
 
+test_that("a stored product may come before the year and the group that make it", {
+  withr::local_seed(1)
+  rows <- transform(trend_rows(), flag = as.double(g == "b"), high = y > 0)
+  rows <- transform(rows, product = yr * flag, count = rpois(500, exp(y / 3)))
+  for (terms in list(c("product", "yr", "flag"), c("product", "g", "yr"))) {
+    for (case in list(c("high", "binomial"), c("count", "poisson"))) {
+      formula <- reformulate(terms, case[1])
+      fit <- bayes_glm(formula, rows, case[2], seed = 1)
+      expect_near_likelihood(fit, glm(formula, case[2], rows))
+    }
+    formula <- reformulate(terms, "y")
+    fit <- bayes_glm(formula, rows, "student", seed = 1)
+    expect_near_likelihood(fit, lm(formula, rows), errors = 0.5)
+  }
+})
+
 test_that("a logistic curve in an uncentred variable keeps its curvature", {
   set.seed(1)
   rows <- transform(data.frame(t = rnorm(1000, 37, 0.7)), square = t^2)
@@ -93,6 +109,13 @@ test_that("the default gives way to a clear, huge effect, but not to separation"
   expect_output(print(summary(fit)), "Petal.Length were widened")
   separated <- bayes_glm(I(Species == "setosa") ~ Petal.Length, iris, "binomial", seed = 1)
   expect_equal(separated$priors$coefficients[[2]]$prior$parameters$sd, 2.5 / 1.759, tolerance = 1e-3)
+})
+
+test_that("a dispersion can't explain away an effect that is far outside the default", {
+  withr::local_seed(1)
+  rows <- data.frame(g = gl(2, 4), y = rgamma(8, 5) * rep(c(1, 1e7), each = 4))
+  fit <- bayes_glm(y ~ g, rows, "gamma", seed = 1)
+  expect_near_likelihood(fit, glm(y ~ g, Gamma("log"), rows), "g2", errors = 0.6)
 })
 
 test_that("shifting or rescaling a predictor changes no prediction", {
