@@ -5,12 +5,14 @@
 # `column`, link by link. NULL links free nothing.
 
 # Returns list(links, sd, copy_share, confounded): see the core's FreedColumns.
-learn_freeing <- function(design, statistics, observations) {
-  cpp_free_columns(statistics, design$intercept, freeing_steps(design), observations)
+learn_freeing <- function(design, statistics, observations, is_indicator = NULL) {
+  cpp_free_columns(statistics, design$intercept, freeing_steps(design, is_indicator), observations)
 }
 
-# A list of list(columns, lower), with every term after its lower-order terms.
-freeing_steps <- function(design) {
+# A list of list(columns, lower), with every term after its lower-order terms. Terms made only of
+# variables that `is_indicator` marks come first: freed of a number, an indicator would have no
+# step left to be scaled by. NULL marks them all.
+freeing_steps <- function(design, is_indicator) {
   columns <- columns_by_term(design)
   lower <- lower_order_terms(design)
   level <- intercept_term(design)
@@ -19,7 +21,9 @@ freeing_steps <- function(design) {
     lower[[level]] <- integer()
   }
   is_raw <- vapply(design$variables, is_raw_polynomial, TRUE)
-  steps <- lapply(order(lengths(lower)), function(i) {
+  has_number <- vapply(design$terms, function(term) !all(is_indicator[term$variables]), TRUE)
+  is_late <- has_number | vapply(lower, function(below) any(has_number[below]), TRUE)
+  steps <- lapply(order(is_late, lengths(lower)), function(i) {
     below <- as.integer(unlist(columns[lower[[i]]]))
     term <- design$terms[[i]]
     raw <- is_raw[term$variables]

@@ -60,34 +60,43 @@ data_scales <- function(design, rows, family, cores) {
   }
   response <- response_scales(rows, family, has_level(design))
   bulk <- variable_bulk(design, rows)
-  statistics <- row_statistics(design, replace(rows, "weights", list(bulk$weights)), cores)
-  freed <- learn_freeing(design, statistics, response$observations)
+  free_with <- function(weights) {
+    statistics <- row_statistics(design, replace(rows, "weights", list(weights)), cores)
+    c(
+      learn_freeing(design, statistics, response$observations, bulk$is_indicator),
+      list(statistics = statistics)
+    )
+  }
+  weights <- rows$weights * rows$trials
+  freed <- free_with(weights)
+  if (any(bulk$weights < weights)) {
+    is_coded <- copies_indicators(design, freed, bulk$is_indicator)
+    if (any(is_coded)) {
+      bulk <- variable_bulk(design, rows, is_coded)
+    }
+    freed <- free_with(bulk$weights)
+  }
   unit <- column_units(design, bulk_units(design, bulk, freed))
-  columns <- column_scales(design, statistics, freed)
-  unit <- sliver_units(unit, design, bulk, columns, which(freed$copy_share < 1))
   sd <- first_positive(freed$sd, unit)
   c(
     response,
-    columns,
+    column_scales(design, freed$statistics, freed),
     list(
       # A rare level's sd is tiny, and through a log or logit link a wide prior on it explodes.
       x_scale = if (family$link == "identity") sd else pmax(sd, unit / 4),
       x_unit = if (family$link == "identity") pmin(sd, unit) else unit,
-      trimmed = any(bulk$far)
+      trimmed = any(bulk$weights < 0.5 * weights)
     )
   )
 }
 
-# An indicator that nearly copies a number, as `g` does a stored `year * g`, keeps only a sliver of
-# its step in every row. The `copies` that are so take their largest remainder as their unit.
-sliver_units <- function(unit, design, bulk, columns, copies) {
-  if (length(copies) == 0) {
-    return(unit)
-  }
-  free <- function(x) freed_columns(x, columns$links)[, copies, drop = FALSE]
-  remainders <- free(design_matrix(design, bulk$cases))[!bulk$far, , drop = FALSE]
-  largest <- apply(abs(sweep(remainders, 2, free(rbind(columns$x_centre)))), 2, max)
-  replace(unit, copies, ifelse(largest > 0 & largest < unit[copies] / 2, largest, unit[copies]))
+# For each variable, whether it is a number that nearly copies indicators. They then account for
+# its far rows, as a flag does for a year that is 0 where it is unknown.
+copies_indicators <- function(design, freed, is_indicator) {
+  own <- main_columns(design)
+  linked <- freed$links$column[freed$links$parent %in% unlist(own[is_indicator])]
+  copies <- intersect(linked, which(freed$copy_share < 1))
+  !is_indicator & vapply(own, function(columns) any(columns %in% copies), TRUE)
 }
 
 # A Gaussian coefficient is bounded by the sds of the response and its column, whatever their
@@ -153,20 +162,21 @@ column_units <- function(design, units) {
   c(if (design$intercept) 1, as.double(unlist(each)))
 }
 
-# Returns the `cases`, the rows' `weights` with outliers cut down, which rows are so `far` out as to
-# lose half, and for each variable its columns' `scale` and whether they are `two_valued`. Powers
-# and bases have neither: whether a row is far out in them is judged from the data's columns.
-variable_bulk <- function(design, rows) {
-  cases <- stored_cases(design, rows)
-  frame <- cases$frame
+# Returns the `frame`, the rows' `weights` with outliers cut down, and for each variable whether it
+# `is_indicator`, its columns' `scale` and whether they are `two_valued`. Powers and bases have
+# neither: whether a row is far out in them is judged from the data's columns. Nor has a number that
+# `is_coded`, as copies_indicators() finds, and it makes no row far.
+variable_bulk <- function(design, rows, is_coded = FALSE) {
+  frame <- stored_cases(design, rows)$frame
   is_number <- !has_field(design$variables, "levels")
   is_compound <- function(variable) {
     is.call(variable$expr) &&
       (length(variable$suffixes) > 1 || length(variable_multiplicands(variable)) > 1)
   }
   is_derived <- is_number & vapply(design$variables, is_compound, TRUE)
-  plain <- which(is_number & !is_derived)
-  sources <- .subset(rows$data, raw_columns(design$variables[is_derived]))
+  plain <- which(is_number & !is_derived & !is_coded)
+  coded <- raw_columns(design$variables[is_coded & !is_derived])
+  sources <- .subset(rows$data, setdiff(raw_columns(design$variables[is_derived]), coded))
   sources <- Filter(function(x) is_measured(x) && all(is.finite(x)), sources)
   bulk <- cpp_find_bulk(
     c(frame[plain], lapply(sources, as.double)),
@@ -174,12 +184,13 @@ variable_bulk <- function(design, rows) {
     !has_level(design)
   )
   owner <- factor(rep(plain, vapply(frame[plain], NCOL, 1L)), seq_along(frame))
+  two_valued <- split(bulk$two_valued[seq_along(owner)], owner)
   list(
-    cases = cases,
+    frame = frame,
     weights = bulk$weights,
-    far = bulk$weights < 0.5 * rows$weights * rows$trials,
+    is_indicator = !is_number | lengths(two_valued) > 0 & vapply(two_valued, all, TRUE),
     scale = split(bulk$scale[seq_along(owner)], owner),
-    two_valued = split(bulk$two_valued[seq_along(owner)], owner)
+    two_valued = two_valued
   )
 }
 
@@ -202,6 +213,5 @@ bulk_units <- function(design, bulk, freed) {
     sizes <- spread_or_size(cpp_column_moments(as.matrix(entry), bulk$weights), has_level(design))
     if (length(unit) > 0) first_positive(unit, sizes) else sizes
   }
-  frame <- bulk$cases$frame
-  Map(unit_of, design$variables, frame, bulk$scale, bulk$two_valued, main_columns(design))
+  Map(unit_of, design$variables, bulk$frame, bulk$scale, bulk$two_valued, main_columns(design))
 }

@@ -38,8 +38,8 @@
 #'   other values. A power or a basis has its freed column's standard deviation.
 #' * A factor's is 1, and a product's is the product of its variables'. A Student-t model takes the
 #'   standard deviation where that is smaller.
-#' * If freeing leaves a near-copy under half that spread in every row, its largest remainder
-#'   stands in.
+#' * Factors and two-valued numbers are freed first. So a year that is 0 wherever a flag is off has
+#'   the spread of the real years.
 #' * Rows over four spreads from a predictor's median count for less in means, standard deviations
 #'   and freeing. At least three quarters of the rows count in full.
 #'

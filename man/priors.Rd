@@ -94,6 +94,8 @@ it has two values, it is their gap. If its quartiles tie, it is the median dista
 other values. A power or a basis has its freed column's standard deviation.
 \item A factor's is 1, and a product's is the product of its variables'. A Student-t model takes the
 standard deviation where that is smaller.
+\item Factors and two-valued numbers are freed first. So a year that is 0 wherever a flag is off has
+the spread of the real years.
 \item Rows over four spreads from a predictor's median count for less in means, standard deviations
 and freeing. At least three quarters of the rows count in full.
 }

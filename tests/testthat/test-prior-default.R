@@ -51,6 +51,30 @@ test_that("a stored product may come before the year and the group that make it"
   }
 })
 
+test_that("a flag beside a code for no year leaves the slope of the real years", {
+  withr::local_seed(1)
+  for (share in c(0.5, 0.9, 0.99)) {
+    rows <- data.frame(yr = sample(1990:2020, 600, TRUE), has = as.double(1:600 <= share * 600))
+    rows$count <- rpois(600, exp(1 + 0.1 * rows$has * (rows$yr - 2005)))
+    rows$yr[rows$has == 0] <- sample(c(0, 9999), 1)
+    for (formula in list(count ~ yr + has, count ~ factor(has) + yr)) {
+      fit <- bayes_glm(formula, rows, "poisson", seed = 1)
+      expect_near_likelihood(fit, glm(formula, poisson, rows))
+      expect_null(fit$priors$widened)
+    }
+  }
+})
+
+test_that("slopes within sites are kept, however far apart the sites lie", {
+  withr::local_seed(1)
+  rows <- data.frame(site = gl(3, 200), within = rnorm(600))
+  rows$height <- c(0, 1500, 3000)[rows$site] + 5 * rows$within
+  rows$y <- rbinom(600, 1, plogis(c(1, -1, 0)[rows$site] * rows$within))
+  fit <- bayes_glm(y ~ height * site, rows, "binomial", seed = 1)
+  expect_near_likelihood(fit, logistic(y ~ height * site, rows))
+  expect_null(fit$priors$widened)
+})
+
 test_that("a logistic curve in an uncentred variable keeps its curvature", {
   set.seed(1)
   rows <- transform(data.frame(t = rnorm(1000, 37, 0.7)), square = t^2)
