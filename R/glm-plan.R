@@ -19,23 +19,32 @@ first_run_settings <- function(problem, priors, settings, seed) {
   )
   core[names(given)] <- given
   shape <- posterior_shape(problem, priors)
-  seek_modes <- shape$may_have_modes && rows_each > 2 && columns <= most_searched_columns
-  core$from_mode <- core$from_mode || seek_modes
   free_choice <- settings$method == "auto" && shape$log_concave
   c(
-    core,
+    with_mode_search(core, shape, rows_each > 2 && columns <= most_searched_columns),
     list(
-      seek_modes = seek_modes && is.null(core$reduced),
-      unsought_modes = !seek_modes && !shape$log_concave,
-      has_outliers = shape$has_outliers,
       independence = free_choice,
       slice = FALSE,
-      # With no funnel, a divergence is a wall that a row far out in a predictor has built.
-      may_slice = free_choice && core$dense && rows_each > 2 && priors$scales$noise > 0 &&
-        !has_prior(priors, shrinkage_kinds),
+      may_slice = free_choice && core$dense && lacks_funnel(priors, rows_each),
       seed = seed
     )
   )
+}
+
+with_mode_search <- function(core, shape, searchable) {
+  seek_modes <- shape$may_have_modes && searchable
+  core$from_mode <- core$from_mode || seek_modes
+  c(
+    core,
+    seek_modes = seek_modes && is.null(core$reduced),
+    unsought_modes = !seek_modes && !shape$log_concave,
+    has_outliers = shape$has_outliers
+  )
+}
+
+# With no funnel, a divergence is a wall that a row far out in a predictor has built.
+lacks_funnel <- function(priors, rows_each) {
+  rows_each > 2 && priors$scales$noise > 0 && !has_prior(priors, shrinkage_kinds)
 }
 
 # Each mode costs an eigendecomposition of this size.

@@ -18,7 +18,8 @@
 summary.bayesift_model <- function(object, level = 0.95, ...) {
   check_no_dots(...)
   check_model(object)
-  new_summary(object, level, sections = list(Priors = describe_priors(object$priors, object$design)))
+  priors <- describe_priors(object$priors, object$design)
+  new_summary(object, level, sections = list(Priors = priors))
 }
 
 # `sections` is a named list of character vectors, printed after the table. A kind of model adds to

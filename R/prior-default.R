@@ -61,8 +61,8 @@ shrinkage_reason <- function(design, rows, family) {
   observations <- sum(rows$weights * rows$trials)
   columns <- length(column_terms(design))
   if (columns >= observations) {
-    count <- with_commas(round(observations, 1))
-    return(fill_in("there are {columns} coefficient{?s} for {count} rows"))
+    count <- round(observations, 1)
+    return(fill_in("there {?is/are} {columns} coefficient{?s} for {count} row{?s}"))
   }
   terms <- length(design$terms)
   successes <- sum(rows$weights * rows$y)

@@ -19,6 +19,13 @@ test_each_kind <- function(description, code, kinds = names(model_kinds)) {
   }
 }
 
+# For fits whose columns are meant to be collinear.
+allow_confounding <- function(code) {
+  withCallingHandlers(code, warning = function(warning) {
+    if (grepl("Only the prior separates", conditionMessage(warning))) invokeRestart("muffleWarning")
+  })
+}
+
 # Tiny fits have high Pareto k, which is not what these tests are about.
 quick_selection <- function(fit, ..., validate = "loo") {
   suppressWarnings(select_terms(fit, ..., validate = validate, seed = 1))

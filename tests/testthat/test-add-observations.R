@@ -98,7 +98,8 @@ test_that("merging names what differs", {
   a <- mtcars[1:16, ]
   b <- mtcars[17:32, ]
   differ <- function(x, y, what) expect_refusal(merge_fits(x, y), paste("differ in", what))
-  differ(bayes_lm(mpg ~ wt, a), bayes_lm(mpg ~ wt, b, prior_flat()), "which coefficients have priors")
+  flat <- bayes_lm(mpg ~ wt, b, prior_flat())
+  differ(bayes_lm(mpg ~ wt, a), flat, "which coefficients have priors")
   differ(stated_lm(mpg ~ wt, a), stated_lm(mpg ~ hp, b), "the terms")
   differ(stated_lm(mpg ~ wt, a), stated_lm(log(mpg) ~ wt, b), "the response")
   differ(stated_lm(mpg ~ scale(wt), a), stated_lm(mpg ~ scale(wt), b), "the levels or basis")

@@ -111,7 +111,9 @@ replicates <- 160
 test_that("that many replicates catch a wrong width or a bias nine times in ten", {
   set.seed(1)
   caught <- function(width, bias) {
-    ranks <- function() pnorm(rbind(rnorm(replicates, bias) / width, matrix(rnorm(4 * replicates), 4)))
+    ranks <- function() {
+      pnorm(rbind(rnorm(replicates, bias) / width, matrix(rnorm(4 * replicates), 4)))
+    }
     mean(replicate(200, uniformity_p_value(ranks())) < 1e-3)
   }
   expect_gt(min(caught(1.4, 0), caught(0.7, 0), caught(1, 0.5)), 0.9)

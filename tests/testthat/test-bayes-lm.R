@@ -125,9 +125,9 @@ test_that("default priors give finite posteriors on degenerate designs, in any u
   square <- simulate_regression(5, 4, seed = 9)
   collinear <- transform(simulate_regression(20, 2, seed = 9), x3 = 2 * x1, x4 = 7)
   for (data in list(square, square[1, ], collinear, simulate_regression(10, 200, seed = 9))) {
-    table <- tidy(bayes_lm(y ~ ., data), auxiliary = TRUE)
+    table <- tidy(allow_confounding(bayes_lm(y ~ ., data)), auxiliary = TRUE)
     expect_true(all(is.finite(as.matrix(table[-1]))) && all(table$std.error > 0))
-    rescaled <- bayes_lm(y ~ ., transform(data, x1 = x1 * 1e-9, y = y * 1e6))
+    rescaled <- allow_confounding(bayes_lm(y ~ ., transform(data, x1 = x1 * 1e-9, y = y * 1e6)))
     expect_equal(tidy(rescaled)$conf.low[2], table$conf.low[2] * 1e15, tolerance = 1e-7)
   }
   expect_equal(tidy(bayes_lm(y ~ 0, square), auxiliary = TRUE)$term, "sigma")

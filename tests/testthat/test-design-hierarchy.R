@@ -10,7 +10,7 @@ test_that("a term is of lower order than those that it divides, however they are
   expect_identical(lower_labels(mpg ~ wt + hp + I((wt - centre) * hp)), c("wt", "hp"))
   expect_identical(lower_labels(mpg ~ wt + log(wt) + I(log(wt)^2)), "log(wt)")
   expect_identical(lower_labels(mpg ~ I(wt^2) + wt:am + I(wt^2):am), c("I(wt^2)", "wt:am"))
-  for (other in list(mpg ~ wt + hp + I(wt / hp), mpg ~ wt + hp + I(wt + hp), mpg ~ wt + I(wt^0.5))) {
+  for (other in c(mpg ~ wt + hp + I(wt / hp), mpg ~ wt + hp + I(wt + hp), mpg ~ wt + I(wt^0.5))) {
     expect_identical(lower_labels(other), character())
   }
 })

@@ -57,7 +57,8 @@ test_that("a custom prior with two humps is sampled in both", {
   grid <- seq(-5, 5, 0.01)
   likelihood <- vapply(grid, function(b) prod(dbinom(rows$y, 1, plogis(b * rows$x))), 0)
   fit <- bayes_glm(y ~ 0 + x, rows, "binomial", prior_custom(humps), draws = 500, seed = 1)
-  expect_near(mean(as.matrix(fit) > 0), weighted.mean(grid > 0, likelihood * exp(humps(grid))), 0.05)
+  exact <- weighted.mean(grid > 0, likelihood * exp(humps(grid)))
+  expect_near(mean(as.matrix(fit) > 0), exact, 0.05)
 })
 
 test_that("a level whose two rows disagree is fitted to each half the time", {

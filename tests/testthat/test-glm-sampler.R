@@ -25,7 +25,7 @@ test_that("one and two cores give identical draws by every route", {
       fit <- function(cores) {
         bayes_glm(count ~ ., rows, "negbin", prior, draws = 200, seed = 1, cores = cores)
       }
-      expect_identical(as.matrix(fit(1)), as.matrix(fit(2)))
+      allow_confounding(expect_identical(as.matrix(fit(1)), as.matrix(fit(2))))
     }
   }
 })

@@ -23,7 +23,7 @@ test_each_kind("constant, collinear and surplus columns give a finite selection"
   rows <- transform(plain_rows(), one = 1, twice = 2 * x, near = x + rnorm(60, 0, 0.04), same = "k")
   wide <- data.frame(y = rnorm(12), matrix(rnorm(12 * 20), 12))
   for (data in list(rows, wide, wide[1:13])) {
-    fit <- fit_with(y ~ ., data)
+    fit <- allow_confounding(fit_with(y ~ ., data))
     expect_finite(predict(fit, interval = "prediction"))
     selection <- quick_selection(fit)
     expect_finite(as.data.frame(selection)$elpd)

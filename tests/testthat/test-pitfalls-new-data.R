@@ -1,6 +1,7 @@
 test_each_kind("a few new rows get the values that they have in the full table", {
   rows <- plain_rows()
-  for (model in with_submodels(fit_with(y ~ poly(x, 2) + scale(z) + splines::ns(z, 2), rows))) {
+  fit <- allow_confounding(fit_with(y ~ poly(x, 2) + scale(z) + splines::ns(z, 2), rows))
+  for (model in with_submodels(fit)) {
     whole <- predict(model, rows, interval = "prediction")
     expect_equal(predict(model, interval = "prediction"), whole)
     expect_equal(predict(model, rows[7, ], interval = "prediction"), whole[7, ])

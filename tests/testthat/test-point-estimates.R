@@ -1,7 +1,9 @@
 test_that("the MLE is least squares and the MAP is the joint mode", {
   data <- transform(simulate_regression(15, 2, seed = 1), x3 = x1 + x2)
   x <- model.matrix(y ~ ., data)
-  fit <- bayes_lm(y ~ ., data, prior_normal(0, 0.5), prior_normal(0, 2), prior_exponential(1))
+  fit <- allow_confounding(
+    bayes_lm(y ~ ., data, prior_normal(0, 0.5), prior_normal(0, 2), prior_exponential(1))
+  )
   table <- point_estimates(fit)
   classical <- lm(y ~ ., data)
   expect_equal(table$mle, unname(c(coef(classical), sqrt(mean(residuals(classical)^2)))))

@@ -132,7 +132,8 @@ test_that("the default gives way to a clear, huge effect, but not to separation"
   expect_near_likelihood(fit, logistic(formula, iris))
   expect_output(print(summary(fit)), "Petal.Length were widened")
   separated <- bayes_glm(I(Species == "setosa") ~ Petal.Length, iris, "binomial", seed = 1)
-  expect_equal(separated$priors$coefficients[[2]]$prior$parameters$sd, 2.5 / 1.759, tolerance = 1e-3)
+  slope_prior <- separated$priors$coefficients[[2]]$prior
+  expect_equal(slope_prior$parameters$sd, 2.5 / 1.759, tolerance = 1e-3)
 })
 
 test_that("a dispersion can't explain away an effect that is far outside the default", {
@@ -257,7 +258,8 @@ test_that("only many terms for the rarer outcome, or as many columns as rows, br
 test_each_kind("a paired design and a null treatment agree with lm()", kinds = c("lm", "glm"), {
   pairs <- data.frame(id = gl(40, 2), treatment = 0:1)
   pairs$y <- 0.8 * pairs$treatment + rnorm(40, 0, 2)[pairs$id] + rnorm(80)
-  expect_near_likelihood(fit_with(y ~ treatment + id, pairs), lm(y ~ treatment + id, pairs), "treatment")
+  paired <- y ~ treatment + id
+  expect_near_likelihood(fit_with(paired, pairs), lm(paired, pairs), "treatment")
   x <- matrix(rnorm(120 * 25), 120)
   rows <- data.frame(x, treatment = as.double(rowSums(x) + rnorm(120, 0, 3) > 0))
   rows$y <- 0.3 * rowSums(x) + rnorm(120)

@@ -52,7 +52,11 @@ models <- list(
   model("binomial", status ~ diagnosed * state + age + T.categ, aids),
   model("binomial", cbind(ncases, ncontrols) ~ agegp + alcgp + tobgp, esoph),
   model("binomial", type ~ glu + bmi + ped + age + I(age^2), rbind(MASS::Pima.tr, MASS::Pima.te)),
-  model("binomial", churn ~ total_day_minutes * voice_mail_plan + international_plan + state, churn),
+  model(
+    "binomial",
+    churn ~ total_day_minutes * voice_mail_plan + international_plan + state,
+    churn
+  ),
   model("binomial", sex ~ body_mass_g * species + bill_depth_mm, penguins),
   model("binomial", I(Species == "virginica") ~ Petal.Length, iris),
   model("binomial", sex ~ FL + RW + CL, MASS::crabs),
@@ -116,7 +120,8 @@ compare <- function(family, formula, data) {
   fit <- if (family == "exact") {
     bayes_lm(formula, data, seed = 1)
   } else {
-    bayes_glm(formula, data, if (family %in% names(families)) families[[family]] else family, seed = 1)
+    known <- family %in% names(families)
+    bayes_glm(formula, data, if (known) families[[family]] else family, seed = 1)
   }
   peer <- suppressWarnings(likelihood_estimates(family, formula, data))
   z <- peer[, 1] / peer[, 2]
