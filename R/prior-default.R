@@ -62,7 +62,7 @@ shrinkage_reason <- function(design, rows, family) {
   columns <- length(column_terms(design))
   if (columns >= observations) {
     count <- round(observations, 1)
-    return(fill_in("there {?is/are} {columns} coefficient{?s} for {count} row{?s}"))
+    return(fill_in("there are {columns} coefficients for {count} row{?s}"))
   }
   terms <- length(design$terms)
   successes <- sum(rows$weights * rows$y)

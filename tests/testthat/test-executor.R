@@ -1,6 +1,6 @@
 # An executor whose progress report runs `on_report`, on a job that would take minutes.
 run_long_job <- function(on_report) {
-  fit <- bayes_glm(count ~ ., bikes, "negbin", draws = 10, seed = 1)
+  fit <- bayes_glm(count ~ ., bikes, "negbin", draws = 200, seed = 1)
   problem <- glm_problem(fit$design, fit$rows, fit$family)
   core <- first_run_settings(problem, fit$priors, fit$settings, 1)
   core[c("chains", "thin", "independence")] <- list(1:4, 1e6, FALSE)
