@@ -27,7 +27,7 @@
 #' huge coefficients can express what they add. Each column is therefore freed, by least squares,
 #' of its lower-order terms, and then of earlier columns that singly or together explain over 90% of
 #' it. The priors are on the coefficients of what remains; estimates are printed for the columns as
-#' they were. Near-copies stay whole if there are over five, and over one for every ten rows, as in
+#' they were. Near-copies stay whole if there are over 20, and over one for every four rows, as in
 #' a spectrum: freeing those would overfit. No column is freed of one that has a prior of your own.
 #'
 #' **Spreads.** In a Gaussian model a spread is the freed column's standard deviation. In the other

@@ -51,6 +51,17 @@ test_that("a stored product may come before the year and the group that make it"
   }
 })
 
+test_that("several stored powers or products are freed, even among few rows", {
+  withr::local_seed(1)
+  x <- seq(10, 20, length.out = 40)
+  powers <- data.frame(outer(x, 1:7, `^`), y = rnorm(40, sin(x), 0.05))
+  expect_near(sigma(bayes_lm(y ~ ., powers)), sigma(lm(y ~ ., powers)), 0.01)
+  rows <- data.frame(yr = sample(2010:2020, 60, TRUE), g = gl(8, 1, 60))
+  rows$y <- rnorm(60, (rows$yr - 2015) * rnorm(8)[rows$g])
+  rows <- data.frame(rows, product = rows$yr * outer(as.integer(rows$g), 2:8, `==`))
+  expect_near_likelihood(bayes_lm(y ~ ., rows), lm(y ~ ., rows))
+})
+
 test_that("a flag beside a code for no year leaves the slope of the real years", {
   withr::local_seed(1)
   for (share in c(0.5, 0.9, 0.99)) {

@@ -15,10 +15,11 @@ namespace {
 constexpr double kOwnShare = 0.1;
 // With few rows, unrelated columns look alike. A likeness must be less probable than this.
 constexpr double kChance = 0.01;
-// Each near-copy that is freed takes a wide prior, which the rows must pay for. Among hundreds, as
-// in a spectrum, the likeness is the data's nature, and freeing them would overfit.
-constexpr double kRowsForEachCopy = 10.0;
-constexpr double kAlwaysFreedCopies = 5.0;
+// Each near-copy that is freed takes a wide prior, which the rows must pay for: one for every four
+// rows adds a third to the variance of a prediction. Among more, as in a spectrum, the likeness is
+// the data's nature, and freeing them would overfit. Stored powers and products are seldom over 20.
+constexpr double kRowsForEachCopy = 4.0;
+constexpr double kAlwaysFreedCopies = 20.0;
 // A part of a column below this share of its length is left by rounding, or by a balanced design.
 constexpr double kTrace = 1e-12;
 constexpr double kInvolved = 1e-6;
