@@ -10,7 +10,8 @@ widen_outvoted <- function(priors, problem, draws, cores) {
   is_default <- function(block) block$default && block$prior$kind == "normal"
   chosen <- which(vapply(priors$coefficients, is_default, TRUE))
   bounded_by_data <- problem$family$link == "identity"
-  if (bounded_by_data || has_prior(priors, shrinkage_kinds) || length(chosen) == 0) {
+  too_wide <- ncol(problem$x) > most_searched_columns
+  if (bounded_by_data || too_wide || has_prior(priors, shrinkage_kinds) || length(chosen) == 0) {
     return(NULL)
   }
   blocks <- priors$coefficients[chosen]

@@ -50,7 +50,8 @@
 #' has its own normal effect, so the choice of baseline changes nothing. And a default that outvotes
 #' the data gives way: if maximum-likelihood estimates lie over 2.5 standard errors from zero and
 #' beyond their priors' standard deviations, and the posterior falls a quarter of a standard error
-#' short of one, those deviations are raised to the estimates' sizes. Under separation they are not.
+#' short of one, those deviations are raised to the estimates' sizes. Under separation they are not,
+#' nor in a model of over 1,000 coefficients.
 #'
 #' **Many predictors.** [bayes_glm()] gives the slopes [prior_horseshoe()] by default in two cases,
 #' and says so: when there are as many coefficients as rows, and when a binomial response has over

@@ -75,7 +75,7 @@ quasi_families <- list(
 # Draws by rows, each column summing to 1, as the loo package computes them.
 loo_weights <- function(fit) {
   densities <- log_density(fit)
-  efficiency <- loo::relative_eff(exp(densities), rep(1, nrow(densities)))
+  efficiency <- suppressWarnings(loo::relative_eff(exp(densities), rep(1, nrow(densities))))
   stats::weights(suppressWarnings(loo::psis(-densities, r_eff = efficiency)), log = FALSE)
 }
 

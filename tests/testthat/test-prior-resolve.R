@@ -1,5 +1,5 @@
 priors_of <- function(...) {
-  fit <- bayes_glm(breaks ~ wool + tension, warpbreaks, ..., draws = 20, seed = 1)
+  fit <- bayes_glm(breaks ~ wool + tension, warpbreaks, ..., draws = 200, seed = 1)
   summary(fit)$sections$Priors
 }
 
