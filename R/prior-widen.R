@@ -9,9 +9,7 @@ clear_z <- 2.5
 widen_outvoted <- function(priors, problem, draws, cores) {
   is_default <- function(block) block$default && block$prior$kind == "normal"
   chosen <- which(vapply(priors$coefficients, is_default, TRUE))
-  bounded_by_data <- problem$family$link == "identity"
-  too_wide <- ncol(problem$x) > most_searched_columns
-  if (bounded_by_data || too_wide || has_prior(priors, shrinkage_kinds) || length(chosen) == 0) {
+  if (length(chosen) == 0 || !may_widen(priors, problem)) {
     return(NULL)
   }
   blocks <- priors$coefficients[chosen]
@@ -41,6 +39,13 @@ widen_outvoted <- function(priors, problem, draws, cores) {
   })
   priors$widened <- colnames(problem$x)[factors > 1]
   priors
+}
+
+# Under an identity link the response's spread already bounds every effect.
+may_widen <- function(priors, problem) {
+  problem$family$link != "identity" &&
+    ncol(problem$x) <= most_searched_columns &&
+    !has_prior(priors, shrinkage_kinds)
 }
 
 widen_sd <- function(block, factor) {
